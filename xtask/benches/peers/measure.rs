@@ -1,0 +1,80 @@
+//! Timing, peak memory, and the rows of the table.
+
+use std::{process::Command, time::Instant};
+
+use crate::support::{self, Run};
+
+pub struct Row {
+    pub work: String,
+    pub ours: String,
+    pub baseline: String,
+    pub result: String,
+    pub goal: String,
+    pub met: bool,
+}
+
+impl Row {
+    /// Slipway must be `goal` times as fast as `peer`. Times are in seconds.
+    pub fn speed(work: &str, ours: f64, peer: &str, theirs: f64, goal: f64) -> Self {
+        Self {
+            work: work.to_owned(),
+            ours: format!("{ours:.2} s"),
+            baseline: format!("{peer}: {theirs:.2} s"),
+            result: format!("{:.2}× as fast", theirs / ours),
+            goal: format!("{goal}×"),
+            met: theirs / ours >= goal,
+        }
+    }
+}
+
+/// `cargo xtask`, as a maintainer runs it. The first call compiles it.
+pub fn xtask() -> Command {
+    static COMPILED: std::sync::Once = std::sync::Once::new();
+    let command = || {
+        let mut command = Command::new(env!("CARGO"));
+        // Cargo describes the benchmark in these, and a build script that watches one would run again.
+        for (name, _) in
+            std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
+            command.env_remove(name);
+        }
+        command.current_dir(support::root()).arg("xtask");
+        command
+    };
+    COMPILED.call_once(|| drop(command().arg("--version").run().ok()));
+    command()
+}
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
+}
+
+/// Runs the two in turn three times. Each returns its own time; this returns the two medians.
+pub fn race(mut ours: impl FnMut() -> f64, mut theirs: impl FnMut() -> f64) -> (f64, f64) {
+    let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..3).map(|_| (ours(), theirs())).unzip();
+    (median(ours), median(theirs))
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// Runs a command under GNU time, and returns its peak resident memory in megabytes.
+pub fn peak_megabytes(command: &Command) -> f64 {
+    let mut timed = Command::new("time");
+    timed.args(["-f", "%M"]).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => timed.env(name, value),
+            None => timed.env_remove(name),
+        };
+    }
+    if let Some(folder) = command.get_current_dir() {
+        timed.current_dir(folder);
+    }
+    let kibibytes: f64 = timed.run().ok().stderr.lines().last().unwrap().parse().unwrap();
+    kibibytes * 1024.0 / 1e6
+}

@@ -1,0 +1,7 @@
+//! The `pack` rows.
+
+use crate::measure::Row;
+
+pub fn rows() -> Vec<Row> {
+    Vec::new()
+}

@@ -1,0 +1,7 @@
+//! The `publish` rows.
+
+use crate::measure::Row;
+
+pub fn rows() -> Vec<Row> {
+    Vec::new()
+}

@@ -1,0 +1,7 @@
+//! The `source` rows.
+
+use crate::measure::Row;
+
+pub fn rows() -> Vec<Row> {
+    Vec::new()
+}

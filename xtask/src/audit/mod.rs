@@ -1,0 +1,1 @@
+//! Holds binaries against promises, and compares releases.

@@ -1,0 +1,5 @@
+//! Runs Bazel and collects what it built.
+
+mod built;
+
+pub use self::built::*;

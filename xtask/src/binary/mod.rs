@@ -1,0 +1,1 @@
+//! Reads ELF, PE, Mach-O and `ar` files, wherever they are nested.

@@ -1,0 +1,1 @@
+//! Joins built targets into Unity, Android and Apple packages.

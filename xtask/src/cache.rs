@@ -1,0 +1,84 @@
+//! Where Slipway keeps things between runs.
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::{files, text::keywords};
+
+keywords! {
+    /// A folder of the cache.
+    Area, "cache area" {
+        /// Checked downloads, and git clones.
+        Downloads = "downloads",
+        /// Patched work trees.
+        Trees = "trees",
+        /// Bazel's output bases, one for each work tree.
+        Bazel = "bazel",
+        /// Bazel's repository cache.
+        Repositories = "repositories",
+        /// Bazel's disk cache.
+        Actions = "actions",
+        /// What each Bazel invocation produced, by the hash of all its inputs.
+        Outputs = "outputs",
+        Logs = "logs",
+    }
+}
+
+/// The cache of sources and builds.
+#[derive(Debug, Clone)]
+pub struct Cache {
+    root: Utf8PathBuf,
+}
+
+impl Cache {
+    /// The cache in `folder`, or else the user's. Nothing is created.
+    pub fn locate(folder: Option<&Utf8Path>) -> Result<Self> {
+        let root = match folder {
+            Some(folder) => files::absolute(folder)?,
+            None => user_folder(dirs::cache_dir(), "--cache-dir")?.join("slipway"),
+        };
+        Ok(Self { root })
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    pub fn path(&self, area: Area) -> Utf8PathBuf {
+        self.root.join(area.as_str())
+    }
+
+    /// The area's folder, made if need be, and tagged so that backups skip it and `clean` knows it.
+    pub fn open(&self, area: Area) -> Result<Utf8PathBuf> {
+        let folder = self.path(area);
+        let is_empty = || folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
+        if is_empty() {
+            fs_err::create_dir_all(&folder)
+                .context("cannot make the cache; name a writable folder with --cache-dir")?;
+            fs_err::write(folder.join(TAG_FILE), TAG)?;
+        }
+        Ok(folder)
+    }
+
+    /// Whether Slipway made the area's folder, rather than finding one of that name.
+    pub fn owns(&self, area: Area) -> bool {
+        std::fs::read(self.path(area).join(TAG_FILE)).is_ok_and(|tag| TAG.as_bytes().starts_with(&tag))
+    }
+}
+
+pub const TAG_FILE: &str = "CACHEDIR.TAG";
+const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# Slipway made this folder and can make it again.\n";
+
+/// Where installed tools live: per user, apart from any cache.
+pub fn tools_folder() -> Result<Utf8PathBuf> {
+    match std::env::var("SLIPWAY_TOOLS_DIR") {
+        Ok(folder) => files::absolute(folder.as_str().into()),
+        Err(_) => Ok(user_folder(dirs::data_local_dir(), "SLIPWAY_TOOLS_DIR")?.join("slipway").join("tools")),
+    }
+}
+
+fn user_folder(folder: Option<std::path::PathBuf>, setting: &str) -> Result<Utf8PathBuf> {
+    folder
+        .and_then(|folder| folder.try_into().ok())
+        .with_context(|| format!("cannot find a home folder with a Unicode name; name a folder with {setting}"))
+}

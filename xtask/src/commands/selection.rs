@@ -1,0 +1,59 @@
+//! The options that choose a release, its targets and its source.
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+
+use crate::{
+    dist::ReleaseFolder,
+    files,
+    matrix::Matrix,
+    plan::{Plan, Request, SourceOverride},
+    platform::Profile,
+    version::Release,
+};
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Selection {
+    /// Which targets. Repeatable; commas and `*` work
+    #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]
+    pub targets: Vec<String>,
+    /// The release: 2.19.0, v2.19.0 or 2.19.0-p1 [default: the matrix's]
+    #[arg(long, value_name = "V")]
+    pub version: Option<Release>,
+    /// `release` or `debug`
+    #[arg(long, default_value = "release")]
+    pub profile: Profile,
+    /// Use this upstream tree instead of the pinned source. It is never modified
+    #[arg(long, value_name = "DIR")]
+    pub source: Option<Utf8PathBuf>,
+    /// Use this tag, branch or commit of `upstream.git` instead of the pinned source
+    #[arg(long = "ref", value_name = "REF", conflicts_with = "source")]
+    pub git_ref: Option<String>,
+    /// The folder of releases [default: `dist` beside the matrix]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<Utf8PathBuf>,
+}
+
+impl Selection {
+    /// The request, with nothing known of this host's tools.
+    pub fn request(&self) -> Result<Request> {
+        let folder = self.source.as_deref().map(files::absolute).transpose()?;
+        Ok(Request {
+            release: self.version.clone(),
+            targets: self.targets.clone(),
+            profile: self.profile,
+            source: folder.map(SourceOverride::Folder).or(self.git_ref.clone().map(SourceOverride::GitRef)),
+            ..Request::default()
+        })
+    }
+
+    /// The plan that any host would make.
+    pub fn plan(&self, matrix: &Matrix) -> Result<Plan> {
+        crate::plan::plan(matrix, &self.request()?)
+    }
+
+    pub fn release_folder(&self, plan: &Plan) -> ReleaseFolder {
+        let out = self.out.clone().unwrap_or_else(|| plan.folder.join("dist"));
+        ReleaseFolder::new(&out, &plan.name, &plan.release)
+    }
+}

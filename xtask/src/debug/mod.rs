@@ -1,0 +1,1 @@
+//! Symbols, debugger formatters and launch configurations.

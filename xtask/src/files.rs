@@ -1,0 +1,176 @@
+//! File plumbing that every stage shares: safe relative paths, text, whole-or-nothing writes, locks.
+
+use std::{
+    fmt,
+    fs::TryLockError,
+    io::{self, Read, Write},
+    str::FromStr,
+};
+
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::{progress::Progress, text, text::written_as_text};
+
+/// A path that stays inside its folder, spelt with `/` on every host. `\` is read as `/`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RelPath(String);
+
+impl RelPath {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or(&self.0)
+    }
+
+    /// The host's path for this one inside `root`.
+    pub fn under(&self, root: &Utf8Path) -> Utf8PathBuf {
+        let mut path = root.to_owned();
+        path.extend(self.0.split('/'));
+        path
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl FromStr for RelPath {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts: Vec<&str> = text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let has_drive = |part: &&str| part.as_bytes().get(1) == Some(&b':');
+        if parts.is_empty() || text.starts_with(['/', '\\']) || parts.contains(&"..") || parts.iter().any(has_drive) {
+            return Err(format!("`{text}` is not a path inside the folder; write a relative path without `..`"));
+        }
+        Ok(Self(parts.join("/")))
+    }
+}
+
+written_as_text!(RelPath, "a relative path without `..`");
+
+/// Reads a file that a person saved. A byte order mark picks the encoding; line ends become `\n`.
+pub fn read_text(path: &Utf8Path, limit: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    fs_err::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "`{path}` is larger than the limit of {}; use a smaller file",
+        text::size(limit)
+    );
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!damaged, "`{path}` is not UTF-8 text; save it as UTF-8");
+    Ok(text.replace("\r\n", "\n"))
+}
+
+/// How the name of every unfinished file and folder begins.
+pub const UNFINISHED: &str = ".slipway-tmp-";
+
+/// Lets `fill` write a file that takes the name `path` only when it is whole.
+pub fn write_with<T>(path: &Utf8Path, fill: impl FnOnce(&mut std::fs::File) -> Result<T>) -> Result<T> {
+    let folder = path.parent().filter(|parent| !parent.as_str().is_empty()).unwrap_or(".".into());
+    fs_err::create_dir_all(folder)?;
+    let failed = || format!("cannot write `{path}`");
+    let mut file = tempfile::Builder::new()
+        .prefix(UNFINISHED)
+        .make_in(folder, |path| std::fs::File::create_new(path))
+        .with_context(failed)?;
+    let value = fill(file.as_file_mut()).with_context(failed)?;
+    file.persist(path).map_err(|error| error.error).with_context(failed)?;
+    Ok(value)
+}
+
+/// Writes a whole file or nothing, making its folder.
+pub fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |file| Ok(file.write_all(bytes.as_ref())?))
+}
+
+/// Moves a finished file to `path`, by copying where the two are on different disks.
+pub fn move_into_place(finished: &Utf8Path, path: &Utf8Path) -> Result<()> {
+    if let Some(folder) = path.parent() {
+        fs_err::create_dir_all(folder)?;
+    }
+    match fs_err::rename(finished, path) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+            write_with(path, |file| Ok(io::copy(&mut fs_err::File::open(finished)?, file)?))?;
+            remove(finished)
+        }
+        other => Ok(other?),
+    }
+}
+
+/// Removes a file, a link or a whole folder. It need not exist.
+pub fn remove(path: &Utf8Path) -> Result<()> {
+    match fs_err::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Ok(metadata) if !metadata.is_dir() => Ok(fs_err::remove_file(path)?),
+        _ => Ok(fs_err::remove_dir_all(path)?),
+    }
+}
+
+pub fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
+    camino::absolute_utf8(path).with_context(|| format!("cannot find the full path of `{path}`"))
+}
+
+/// A folder that is removed when dropped.
+pub struct Scratch {
+    path: Utf8PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl Scratch {
+    /// In the system's temporary folder.
+    pub fn new() -> Result<Self> {
+        Self::within(&Utf8PathBuf::try_from(std::env::temp_dir())?)
+    }
+
+    pub fn within(parent: &Utf8Path) -> Result<Self> {
+        fs_err::create_dir_all(parent)?;
+        let folder = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(parent)?;
+        Ok(Self { path: folder.path().to_owned().try_into()?, _folder: folder })
+    }
+
+    pub fn path(&self) -> &Utf8Path {
+        &self.path
+    }
+}
+
+/// Keeps other Slipway processes out until it is dropped. The system frees it if the process dies.
+pub struct Lock {
+    _file: std::fs::File,
+}
+
+impl Lock {
+    /// Waits for the lock on the file `path`, saying so if it must wait.
+    pub fn acquire(path: &Utf8Path, progress: &dyn Progress) -> Result<Self> {
+        if let Some(lock) = Self::try_acquire(path)? {
+            return Ok(lock);
+        }
+        progress.step(&format!("waiting for another Slipway process, which holds `{path}`"));
+        let file = Self::open(path)?;
+        file.lock().with_context(|| format!("cannot lock `{path}`"))?;
+        Ok(Self { _file: file })
+    }
+
+    /// `None` if another process has it.
+    pub fn try_acquire(path: &Utf8Path) -> Result<Option<Self>> {
+        let file = Self::open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock `{path}`")),
+        }
+    }
+
+    fn open(path: &Utf8Path) -> Result<std::fs::File> {
+        if let Some(folder) = path.parent() {
+            fs_err::create_dir_all(folder)?;
+        }
+        Ok(fs_err::OpenOptions::new().create(true).append(true).read(true).open(path)?.into_file())
+    }
+}

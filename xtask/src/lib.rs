@@ -1,0 +1,36 @@
+//! Slipway turns a Bazel upstream into checked, versioned releases for five systems.
+//!
+//! Data moves one way: `matrix` → `plan` → `tools` → `source` → `bazel` → `package` → `audit` →
+//! `publish`. `docs/architecture.md` is the map.
+
+pub mod audit;
+pub mod bazel;
+pub mod binary;
+pub mod bundle;
+pub mod cache;
+pub mod ci;
+pub mod commands;
+pub mod debug;
+pub mod diagnose;
+pub mod digest;
+pub mod dist;
+pub mod error;
+pub mod files;
+pub mod interrupt;
+pub mod matrix;
+pub mod net;
+pub mod package;
+pub mod pipeline;
+pub mod plan;
+pub mod platform;
+pub mod progress;
+pub mod publish;
+pub mod rename;
+pub mod smoke;
+pub mod source;
+pub mod text;
+pub mod tools;
+pub mod version;
+
+/// Slipway's own version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,1 @@
+//! Lays out a target's files and writes reproducible archives.

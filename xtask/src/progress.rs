@@ -1,0 +1,38 @@
+//! The one way in which a stage speaks while it works. Only the command layer prints.
+
+pub trait Progress: Sync {
+    /// A step has begun. Hidden by `-q`.
+    fn step(&self, message: &str);
+    /// Shown only with `-v`.
+    fn detail(&self, message: &str);
+    /// Always shown.
+    fn warn(&self, message: &str);
+    /// A bar that lasts until it is dropped.
+    fn meter(&self, label: &str, unit: Unit) -> Box<dyn Meter>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Bytes,
+    Items,
+}
+
+pub trait Meter: Send + Sync {
+    fn set(&self, done: u64, total: Option<u64>);
+}
+
+/// Reports nothing.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn step(&self, _: &str) {}
+    fn detail(&self, _: &str) {}
+    fn warn(&self, _: &str) {}
+    fn meter(&self, _: &str, _: Unit) -> Box<dyn Meter> {
+        Box::new(Silent)
+    }
+}
+
+impl Meter for Silent {
+    fn set(&self, _: u64, _: Option<u64>) {}
+}

@@ -1,0 +1,1 @@
+//! Renames DLLs and mends all that imports them.

@@ -1,0 +1,1 @@
+//! Loads a library and runs a model.

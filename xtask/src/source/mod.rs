@@ -1,0 +1,1 @@
+//! Gets the upstream source and patches it in a private work tree.

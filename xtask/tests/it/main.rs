@@ -1,0 +1,16 @@
+//! Runs the `slipway` binary as a user would. `docs/development.md` lists the programs that these need.
+
+mod audit;
+mod build;
+mod bundle;
+mod debug;
+mod diagnose;
+mod install;
+mod matrix;
+mod package;
+mod publish;
+mod recipe;
+mod rename;
+mod smoke;
+mod source;
+pub mod support;

@@ -1,0 +1,1 @@
+//! Published binaries, models and photos, pinned and downloaded from npm and PyPI.
