@@ -37,6 +37,26 @@ pub fn size(bytes: u64) -> String {
     indicatif::DecimalBytes(bytes).to_string()
 }
 
+/// A command line without the values of `--*_header` flags or the user and password in URLs.
+pub fn mask_secrets(words: impl IntoIterator<Item = String>) -> Vec<String> {
+    let is_header = |name: &str| name.starts_with("--") && name.ends_with("_header");
+    let mut follows_header = false;
+    let mask = |word: String| {
+        if std::mem::replace(&mut follows_header, is_header(&word) && !word.contains('=')) {
+            return "***".to_owned();
+        }
+        if let Some((name, _)) = word.split_once('=').filter(|(name, _)| is_header(name)) {
+            return format!("{name}=***");
+        }
+        let Some((scheme, rest)) = word.split_once("://") else { return word };
+        match rest.split('/').next().and_then(|authority| authority.rfind('@')) {
+            Some(at) => format!("{scheme}://***{}", &rest[at..]),
+            None => word,
+        }
+    };
+    words.into_iter().map(mask).collect()
+}
+
 /// Gives a type with `FromStr` and `Display` its YAML, JSON and schema forms.
 ///
 /// It reads the scalar's text, so an unquoted `2.10` stays 2.10, and an error keeps its line.

@@ -180,6 +180,9 @@ pub struct Rule {
     /// Variables of the caller's that Bazel may see.
     #[serde(default)]
     pub inherit_env: Vec<String>,
+    /// Bazel repositories to take from folders, which are relative to the matrix.
+    #[serde(default)]
+    pub repositories: IndexMap<Name, String>,
     /// More entry headers.
     #[serde(default)]
     pub headers: Vec<RelPath>,

@@ -173,14 +173,29 @@ pub struct Invocation {
     pub labels: BTreeMap<usize, String>,
     pub env: BTreeMap<String, Variable>,
     pub inherit_env: Vec<String>,
+    /// Bazel repositories that are taken from folders on this host.
+    pub repositories: BTreeMap<Name, Utf8PathBuf>,
 }
 
 impl Invocation {
-    /// All that follows `bazel`, less the flags that only say where caches and logs go.
+    /// All that follows `bazel`, less the flags that only say where caches and logs go. Secrets are masked.
     pub fn args(&self) -> Vec<String> {
-        let flags = self.flags.iter().map(|flag| flag.text.clone());
-        let verb = ["build".to_owned()];
-        self.startup_flags.iter().cloned().chain(verb).chain(flags).chain(self.labels.values().cloned()).collect()
+        self.masked_args(self.override_flags())
+    }
+
+    /// As [`Self::args`], with no path of this host.
+    pub fn portable_args(&self) -> Vec<String> {
+        self.masked_args(std::iter::empty())
+    }
+
+    pub fn override_flags(&self) -> impl Iterator<Item = String> {
+        self.repositories.iter().map(|(name, folder)| format!("--override_repository={name}={folder}"))
+    }
+
+    fn masked_args(&self, overrides: impl Iterator<Item = String>) -> Vec<String> {
+        let flags = self.flags.iter().map(|flag| flag.text.clone()).chain(overrides);
+        let words = self.startup_flags.iter().cloned().chain(["build".to_owned()]).chain(flags);
+        crate::text::mask_secrets(words.chain(self.labels.values().cloned()))
     }
 }
 
