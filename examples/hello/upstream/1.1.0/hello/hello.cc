@@ -1,0 +1,7 @@
+#include "hello/hello.h"
+
+extern "C" __SIZE_TYPE__ strlen(const char* text);
+
+const char* HelloVersion(void) { return "1.1.0"; }
+
+int HelloLength(const char* text) { return static_cast<int>(strlen(text)); }
