@@ -89,7 +89,7 @@ impl Entries {
             let content = match found.file_type() {
                 kind if kind.is_file() => Content::File(file.to_owned()),
                 kind if kind.is_dir() => Content::EmptyFolder,
-                kind if kind.is_symlink() => link(file, found.depth())?,
+                kind if kind.is_symlink() => link_within(file.as_str(), &file.read_link_utf8()?, found.depth())?,
                 _ => bail!("`{file}` is not a file, a folder or a link; move it out of `{folder}`"),
             };
             entries.add(path, content)?;
@@ -106,6 +106,12 @@ impl Entries {
 
     pub fn get(&self, path: &str) -> Option<&Content> {
         self.0.get(&path.parse().ok()?)
+    }
+
+    /// Adds an entry in place of any that has its path.
+    pub fn replace(&mut self, path: RelPath, content: Content) -> Result<()> {
+        self.0.remove(&path);
+        self.add(path, content)
     }
 
     pub fn remove(&mut self, path: &str) -> Option<Content> {
@@ -139,9 +145,8 @@ fn inside<'a>(path: &'a RelPath, folder: &str) -> Option<&'a str> {
     path.as_str().strip_prefix(folder)?.strip_prefix('/')
 }
 
-/// Reads a link that lies `depth` names below the folder that is being packed.
-fn link(file: &Utf8Path, depth: usize) -> Result<Content> {
-    let target = file.read_link_utf8().with_context(|| format!("cannot read the link `{file}`"))?;
+/// The link `file`, whose path inside its folder has `depth` names.
+pub(super) fn link_within(file: &str, target: &Utf8Path, depth: usize) -> Result<Content> {
     let parts: Vec<_> = target.components().filter(|part| *part != Utf8Component::CurDir).collect();
     let ups = parts.iter().take_while(|part| **part == Utf8Component::ParentDir).count();
     ensure!(

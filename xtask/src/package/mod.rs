@@ -1,8 +1,18 @@
 //! Lays built libraries out as entries, and writes entries as archives that are the same bytes everywhere.
 
+mod apple;
+mod assemble;
+mod consumers;
 mod deflate;
 mod entries;
+pub mod framework;
+mod headers;
+mod libraries;
+mod notices;
+pub mod own_name;
+mod read;
 mod tgz;
+pub mod universal;
 mod zip;
 
 use std::io::{BufWriter, Seek, Write};
@@ -10,7 +20,12 @@ use std::io::{BufWriter, Seek, Write};
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 
-pub use self::entries::{Content, Entries, rel};
+pub use self::{
+    assemble::{Assembled, Inputs, assemble},
+    entries::{Content, Entries, rel},
+    libraries::bare_name,
+    notices::NOTICES,
+};
 use crate::{digest::Hashing, dist::Asset, error::usage, files};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

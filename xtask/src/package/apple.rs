@@ -1,0 +1,138 @@
+//! Apple's libraries and frameworks: one universal file for devices or macOS, and one for the simulators.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{
+    Assembled, Content, Entries, Inputs,
+    framework::{Framework, Identity, PRIVACY_MANIFEST},
+    libraries::{Library, Linkable},
+    own_name::{Renames, macho},
+    rel,
+    universal::{self, Processor},
+};
+use crate::{
+    bazel::Built,
+    matrix::LibraryKind,
+    platform::{Arch, Os},
+};
+
+pub fn place_library(
+    inputs: &Inputs<'_>,
+    library: &Library<'_>,
+    siblings: &[Library<'_>],
+    out: &mut Assembled,
+) -> Result<Linkable> {
+    let install_name = |library: &Library<'_>| format!("@rpath/{}", library.name);
+    let shared = siblings.iter().filter(|sibling| sibling.kind == LibraryKind::Shared);
+    let loaded: Renames = shared.map(|sibling| (sibling.made_as.to_owned(), install_name(sibling))).collect();
+    let any_renamed =
+        siblings.iter().any(|sibling| loaded.contains_key(sibling.made_as) && sibling.made_as != sibling.name);
+    let own = install_name(library);
+    let mut members = Vec::new();
+    for (folder, group) in groups(inputs, library)? {
+        let mut slices = Vec::new();
+        for (arch, built) in group {
+            let slice = slice_for(arch, fs_err::read(&built.file)?)?;
+            let renamed = if macho::is_dylib(&slice) { macho::rename(&slice, &own, &loaded) } else { Ok(None) };
+            slices.push(match renamed {
+                Ok(renamed) => renamed.unwrap_or(slice),
+                Err(error) if any_renamed => return Err(error.context("cannot change its install names")),
+                Err(error) => {
+                    out.warnings
+                        .push(format!("`{}` for {arch} keeps its install name, not `{own}`: {error}", library.name));
+                    slice
+                }
+            });
+        }
+        let path = format!("{folder}/{}", library.name);
+        out.entries.add_bytes(rel(&path)?, universal::join(&slices)?)?;
+        members.push(path);
+    }
+    if let Some(manifest) = privacy_manifest(inputs, &library.bare_name)? {
+        out.entries.add(rel(format!("privacy/{}/{PRIVACY_MANIFEST}", library.bare_name))?, manifest)?;
+    }
+    Ok(library.linkable(members, (library.kind == LibraryKind::Shared).then_some(own)))
+}
+
+pub fn place_framework(inputs: &Inputs<'_>, library: &Library<'_>, out: &mut Assembled) -> Result<Linkable> {
+    let (mut members, mut bare_name) = (Vec::new(), String::new());
+    for (folder, group) in groups(inputs, library)? {
+        let (mut first, mut slices) = (None, Vec::new());
+        for (arch, built) in group {
+            let framework = read_framework(inputs, built)?;
+            slices.push(slice_for(arch, framework.binary()?.read()?)?);
+            first.get_or_insert(framework);
+        }
+        let mut framework = first.context("it has no architecture")?;
+        bare_name.clone_from(&framework.name);
+        let folder_name = format!("{bare_name}.framework");
+        ensure!(
+            library.name == library.made_as || library.name == folder_name,
+            "`{folder_name}` cannot be renamed, since its headers and module carry the name; remove its `name`"
+        );
+        framework.set_binary(universal::join(&slices)?)?;
+        if let Some(manifest) = privacy_manifest(inputs, &bare_name)? {
+            framework.set_resource(PRIVACY_MANIFEST, manifest)?;
+        }
+        let simulator = folder.ends_with("-simulator");
+        framework.write_plist(
+            &Identity::of(inputs.plan),
+            inputs.target.os,
+            simulator,
+            inputs.target.min_os.as_ref(),
+        )?;
+        members.push(format!("{folder}/{folder_name}/{}", framework.binary_path()));
+        out.entries.add_all(&rel(format!("{folder}/{folder_name}"))?, framework.entries)?;
+    }
+    Ok(Linkable { bare_name, ..library.linkable(members, None) })
+}
+
+fn read_framework(inputs: &Inputs<'_>, built: &Built) -> Result<Framework> {
+    let mut entries = Entries::read(&built.file, inputs.scratch)?;
+    if let Some(name) = built.file.file_name().filter(|name| name.ends_with(".framework")) {
+        let inside = std::mem::take(&mut entries);
+        entries.add_all(&rel(name)?, inside)?;
+    }
+    let mut found = Framework::all_in(&entries);
+    ensure!(found.len() == 1, "`{}` holds {} frameworks, not one; check its label and `kind`", built.file, found.len());
+    Ok(found.remove(0).1)
+}
+
+type Group<'a> = Vec<(Arch, &'a Built)>;
+
+/// The file for each architecture, by the archive's folder for it.
+fn groups<'a>(inputs: &Inputs<'_>, library: &Library<'a>) -> Result<BTreeMap<&'static str, Group<'a>>> {
+    let mut groups: BTreeMap<_, Group<'a>> = BTreeMap::new();
+    for &arch in &inputs.target.archs {
+        let folder = match (inputs.target.os, arch.simulator) {
+            (Os::Ios, true) => "lib/ios-simulator",
+            (Os::Ios, false) => "lib/ios",
+            _ => "lib",
+        };
+        let built = library.built.iter().find(|built| built.arch.is_none_or(|built| built == arch));
+        groups.entry(folder).or_default().push((arch, *built.with_context(|| format!("it was not built for {arch}"))?));
+    }
+    Ok(groups)
+}
+
+/// Apple's rules wrap even one slice in a universal header, and a prebuilt file may hold several.
+fn slice_for(arch: Arch, file: Vec<u8>) -> Result<Vec<u8>> {
+    if !universal::is_universal(&file) {
+        return Ok(file);
+    }
+    let fits = |slice: &&[u8]| Processor::of(slice).is_ok_and(|processor| processor.cpu() == Some(arch.cpu));
+    let slice = universal::split(&file)?.into_iter().find(fits);
+    Ok(slice.with_context(|| format!("it has no slice for {arch}; correct the target's `archs`"))?.to_vec())
+}
+
+fn privacy_manifest(inputs: &Inputs<'_>, name: &str) -> Result<Option<Content>> {
+    let Some(pattern) = inputs.rules().into_iter().rev().find_map(|rule| rule.privacy_manifest.as_ref()) else {
+        return Ok(None);
+    };
+    let path = rel(pattern.as_str().replace("{framework}", name))?;
+    let file = path.under(inputs.tree);
+    ensure!(file.is_file(), "the source has no `{path}`; correct `privacy_manifest`, or narrow its rule's `when`");
+    Ok(Some(Content::File(file)))
+}

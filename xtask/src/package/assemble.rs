@@ -1,0 +1,59 @@
+//! What one target's archive holds.
+
+use anyhow::{Result, ensure};
+use camino::Utf8Path;
+
+use super::{Entries, consumers, headers, libraries, notices, rel};
+use crate::{
+    bazel::{Built, Linked},
+    dist::Dependency,
+    matrix::PackageRule,
+    plan::{Plan, TargetPlan},
+};
+
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub plan: &'a Plan,
+    pub target: &'a TargetPlan,
+    pub built: &'a [Built],
+    pub linked: &'a [Linked],
+    /// The patched source.
+    pub tree: &'a Utf8Path,
+    /// For files that packaging makes. It must last until the entries are written.
+    pub scratch: &'a Utf8Path,
+}
+
+impl<'a> Inputs<'a> {
+    pub(super) fn rules(&self) -> Vec<&'a PackageRule> {
+        self.plan.packaging.rules_for(&self.target.subject(self.plan))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Assembled {
+    pub entries: Entries,
+    /// The archive paths of each of the target's libraries. For a framework, of its binaries.
+    pub members: Vec<Vec<String>>,
+    pub dependencies: Vec<Dependency>,
+    /// What the maintainer should be told.
+    pub warnings: Vec<String>,
+}
+
+pub fn assemble(inputs: &Inputs<'_>) -> Result<Assembled> {
+    let mut out = Assembled::default();
+    let license = inputs.plan.license_file.under(inputs.tree);
+    ensure!(
+        license.is_file(),
+        "the source has no `{}`; name its licence in `upstream.license_file`",
+        inputs.plan.license_file
+    );
+    out.entries.add_file(rel("LICENSE")?, &license)?;
+    let headers = headers::collect(inputs.tree, &inputs.target.headers, &inputs.rules(), &mut out.warnings)?;
+    out.entries.add_all(&rel("include")?, headers)?;
+    let linkable = libraries::place(inputs, &mut out)?;
+    if inputs.target.os.is_desktop() {
+        consumers::describe(inputs, &linkable, &mut out.entries)?;
+    }
+    notices::add(inputs, &mut out)?;
+    Ok(out)
+}

@@ -1,0 +1,170 @@
+//! The entry headers and all that they include.
+//!
+//! Every branch of an `#if` is followed, because the consumer's macros are not known.
+
+use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
+
+use anyhow::{Result, ensure};
+use camino::Utf8Path;
+use regex::bytes::{NoExpand, Regex};
+use wildmatch::WildMatch;
+
+use super::{Entries, rel};
+use crate::{
+    files::RelPath,
+    matrix::{HeaderEdit, PackageRule},
+};
+
+/// The headers, by their paths under `include/`.
+pub fn collect(
+    tree: &Utf8Path,
+    entry_headers: &[RelPath],
+    rules: &[&PackageRule],
+    warnings: &mut Vec<String>,
+) -> Result<Entries> {
+    let search = Search { tree, roots: rules.iter().flat_map(|rule| &rule.header_roots).collect() };
+    for header in entry_headers {
+        ensure!(search.has(header), "the source has no header `{header}`; correct `headers` for this version");
+    }
+    let mut shipped: BTreeMap<RelPath, (RelPath, Vec<u8>)> = BTreeMap::new();
+    let mut waiting = entry_headers.to_vec();
+    while let Some(header) = waiting.pop() {
+        let path = search.shipped_path(&header);
+        if let Some((first, _)) = shipped.get(&path) {
+            ensure!(*first == header, "`{first}` and `{header}` would both be `include/{path}`; change `header_roots`");
+            continue;
+        }
+        let mut text = fs_err::read(header.under(tree))?;
+        for include in includes(&text).into_iter().rev() {
+            if let Some(found) = search.resolve(&header, &include) {
+                let moved = search.shipped_path(&found);
+                if !include.candidates(&path, &[]).contains(&moved) {
+                    text.splice(include.span, moved.as_str().bytes());
+                }
+                waiting.push(found);
+            } else if include.quoted && !include.conditional {
+                warnings.push(format!(
+                    "`{header}` includes \"{}\", which the source lacks, so consumers must supply it; \
+                     if it is there, add its folder to `header_roots` in `package.rules`",
+                    include.name
+                ));
+            }
+        }
+        shipped.insert(path, (header, text));
+    }
+    for edit in rules.iter().flat_map(|rule| &rule.replace_in_headers) {
+        replace(edit, shipped.iter_mut().map(|(path, (_, text))| (path, text)))?;
+    }
+    let mut entries = Entries::new();
+    shipped.into_iter().try_for_each(|(path, (_, text))| entries.add_bytes(path, text))?;
+    Ok(entries)
+}
+
+fn replace<'a>(edit: &HeaderEdit, headers: impl Iterator<Item = (&'a RelPath, &'a mut Vec<u8>)>) -> Result<()> {
+    let files = edit.files.as_deref().unwrap_or("*");
+    let wanted = WildMatch::new(files);
+    ensure!(!edit.find.is_empty(), "`replace_in_headers` has an empty `find`; give the text to replace");
+    let find = Regex::new(&regex::escape(&edit.find).replace('\n', r"\r?\n"))?;
+    let mut found = false;
+    for (_, text) in headers.filter(|(path, text)| wanted.matches(path.as_str()) && find.is_match(text)) {
+        *text = find.replace_all(text, NoExpand(edit.with.as_bytes())).into_owned();
+        found = true;
+    }
+    ensure!(
+        found,
+        "no packaged header that matches `{files}` has the text `{}`; correct `replace_in_headers` or narrow its `when`",
+        edit.find
+    );
+    Ok(())
+}
+
+struct Search<'a> {
+    tree: &'a Utf8Path,
+    roots: Vec<&'a RelPath>,
+}
+
+impl Search<'_> {
+    fn has(&self, header: &RelPath) -> bool {
+        header.under(self.tree).is_file()
+    }
+
+    fn resolve(&self, includer: &RelPath, include: &Include) -> Option<RelPath> {
+        // Where names ignore case, <version> would find a file called VERSION.
+        let standard = !include.quoted && !include.name.contains(['.', '/']);
+        include.candidates(includer, &self.roots).into_iter().find(|path| !standard && self.has(path))
+    }
+
+    fn shipped_path(&self, header: &RelPath) -> RelPath {
+        let below = |root: &&RelPath| header.as_str().strip_prefix(root.as_str())?.strip_prefix('/');
+        let shortest = self.roots.iter().filter_map(below).min_by_key(|path| path.len());
+        shortest.and_then(|path| rel(path).ok()).unwrap_or_else(|| header.clone())
+    }
+}
+
+struct Include {
+    name: String,
+    /// Where the name stands in the header.
+    span: Range<usize>,
+    quoted: bool,
+    /// It is inside an `#if` other than the include guard.
+    conditional: bool,
+}
+
+impl Include {
+    /// The paths that a compiler would try, in order.
+    fn candidates(&self, includer: &RelPath, roots: &[&RelPath]) -> Vec<RelPath> {
+        let beside = self.quoted.then(|| format!("{includer}/../{}", self.name));
+        let in_roots = roots.iter().map(|root| format!("{root}/{}", self.name));
+        beside.into_iter().chain([self.name.clone()]).chain(in_roots).filter_map(|path| normalise(&path)).collect()
+    }
+}
+
+/// `None` for a path that leaves the tree.
+fn normalise(path: &str) -> Option<RelPath> {
+    let mut names = Vec::new();
+    for name in path.split(['/', '\\']) {
+        match name {
+            "" if names.is_empty() => return None,
+            "" | "." => {}
+            ".." => drop(names.pop()?),
+            name => names.push(name),
+        }
+    }
+    rel(names.join("/")).ok()
+}
+
+fn includes(text: &[u8]) -> Vec<Include> {
+    // Comments and literals are matched only so that what is inside them is not.
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?mx-u)
+            /\*(?s:.*?)\*/ | //[^\n]* | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)'
+            | ^(?:\xEF\xBB\xBF)? [\ \t]* \# [\ \t]* (?<directive>\w+) [\ \t]*
+              (?: "(?<quoted>[^"\n]+)" | <(?<angled>[^>\n]+)> | (?<word>\w+) )?"#;
+        Regex::new(pattern).expect("the pattern is constant")
+    });
+    let (mut found, mut depth, mut guarded) = (Vec::new(), 0_usize, false);
+    let mut opening_ifndef = None;
+    let directives = TOKEN.captures_iter(text).filter(|token| token.name("directive").is_some());
+    for (index, token) in directives.enumerate() {
+        let word = token.name("word").map(|word| word.as_bytes());
+        match &token["directive"] {
+            directive @ (b"if" | b"ifdef" | b"ifndef") => {
+                opening_ifndef = word.filter(|_| index == 0 && directive == b"ifndef");
+                depth += 1;
+            }
+            b"define" if index == 1 => guarded = word.is_some() && word == opening_ifndef,
+            b"endif" => {
+                depth = depth.saturating_sub(1);
+                guarded &= depth > 0;
+            }
+            b"include" | b"import" => found.extend(token.name("quoted").or(token.name("angled")).map(|name| Include {
+                name: String::from_utf8_lossy(name.as_bytes()).into_owned(),
+                span: name.range(),
+                quoted: token.name("quoted").is_some(),
+                conditional: depth > usize::from(guarded),
+            })),
+            _ => {}
+        }
+    }
+    found
+}

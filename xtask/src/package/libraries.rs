@@ -1,0 +1,157 @@
+//! Where each library goes in its archive, and under what name.
+
+use anyhow::{Context, Result, bail, ensure};
+use camino::Utf8Path;
+
+use super::{
+    Assembled, Content, Entries, Inputs, apple,
+    own_name::{Renames, elf},
+    rel,
+};
+use crate::{
+    bazel::Built,
+    matrix::LibraryKind,
+    platform::{Os, Profile},
+};
+
+/// One of the target's libraries, with its file for each architecture.
+pub struct Library<'a> {
+    pub kind: LibraryKind,
+    pub built: Vec<&'a Built>,
+    /// The file name that its maker gave it.
+    pub made_as: &'a str,
+    /// The file name that it ships under.
+    pub name: String,
+    /// What consumers call it: no `lib`, no extension and no debug postfix.
+    pub bare_name: String,
+}
+
+/// A library as a consumer's build needs to know it.
+pub struct Linkable {
+    pub bare_name: String,
+    pub kind: LibraryKind,
+    /// Its paths in the archive: the library first, then a DLL's import library.
+    pub members: Vec<String>,
+    /// The soname or install name that a program records.
+    pub own_name: Option<String>,
+}
+
+impl Library<'_> {
+    pub fn linkable(&self, members: Vec<String>, own_name: Option<String>) -> Linkable {
+        Linkable { bare_name: self.bare_name.clone(), kind: self.kind, members, own_name }
+    }
+}
+
+/// `hello`, of `libhello.so.1`, `hello.dll` or `hello.framework`.
+pub fn bare_name(file_name: &str) -> &str {
+    let stem = file_name.split_once(".so.").or(file_name.rsplit_once('.')).map_or(file_name, |(stem, _)| stem);
+    stem.strip_prefix("lib").filter(|rest| !rest.is_empty() && !file_name.ends_with(".framework")).unwrap_or(stem)
+}
+
+pub fn place(inputs: &Inputs<'_>, out: &mut Assembled) -> Result<Vec<Linkable>> {
+    let target = inputs.target;
+    let libraries = (0..target.libraries.len()).map(|index| library(inputs, index)).collect::<Result<Vec<_>>>()?;
+    let renames: Renames = libraries
+        .iter()
+        .filter(|library| library.kind == LibraryKind::Shared && library.made_as != library.name)
+        .map(|library| (library.made_as.to_owned(), library.name.clone()))
+        .collect();
+    let mut placed = Vec::new();
+    for library in &libraries {
+        let linkable = match (library.kind, target.os) {
+            (LibraryKind::Aar, Os::Android) => aar(inputs, library, out),
+            (LibraryKind::Framework, Os::Macos | Os::Ios) => apple::place_framework(inputs, library, out),
+            (LibraryKind::Aar | LibraryKind::Framework, os) => {
+                bail!("`{}` has the kind `{}`, which {os} cannot use; correct its `kind`", library.name, library.kind)
+            }
+            (_, Os::Macos | Os::Ios) => apple::place_library(inputs, library, &libraries, out),
+            (_, Os::Windows) => windows(inputs, library, &renames, out),
+            (_, Os::Linux | Os::Android) => elf_or_static(inputs, library, &renames, out),
+        };
+        let linkable = linkable.with_context(|| format!("cannot package `{}` of {}", library.name, target.name))?;
+        out.members.push(linkable.members.clone());
+        placed.push(linkable);
+    }
+    Ok(placed)
+}
+
+fn library<'a>(inputs: &Inputs<'a>, index: usize) -> Result<Library<'a>> {
+    let (planned, os) = (&inputs.target.libraries[index], inputs.target.os);
+    let mut built: Vec<&Built> = inputs.built.iter().filter(|built| built.library == index).collect();
+    built.sort_by_key(|built| built.arch);
+    let made_as = built.first().and_then(|built| built.file.file_name());
+    let made_as = made_as.with_context(|| format!("library {} of {} was not built", index + 1, inputs.target.name))?;
+    let mut name = match (&planned.name, made_as.strip_suffix(".lo")) {
+        (Some(name), _) => name.to_string(),
+        // Bazel's name for an `alwayslink` archive, which no linker looks for.
+        (None, Some(stem)) => format!("{stem}.a"),
+        (None, None) => made_as.replace(".lo.lib", ".lib"),
+    };
+    let bare_name = bare_name(&name).to_owned();
+    if let (Os::Windows, Profile::Debug, Some(postfix)) =
+        (os, inputs.plan.profile, &inputs.plan.packaging.debug_postfix)
+    {
+        name.insert_str(name.rfind('.').unwrap_or(name.len()), &postfix.to_string());
+    }
+    Ok(Library { kind: planned.kind, built, made_as, name, bare_name })
+}
+
+fn elf_or_static(
+    inputs: &Inputs<'_>,
+    library: &Library<'_>,
+    renames: &Renames,
+    out: &mut Assembled,
+) -> Result<Linkable> {
+    let (mut members, mut own_name) = (Vec::new(), None);
+    for built in &library.built {
+        let path = match (inputs.target.os, built.arch, inputs.target.archs.as_slice()) {
+            (Os::Android, Some(arch), _) | (Os::Android, None, &[arch]) => {
+                format!("lib/{}/{}", arch.cpu.android_abi(), library.name)
+            }
+            (Os::Android, None, _) => bail!("one file cannot serve several ABIs; put `{{arch}}` in its `member`"),
+            _ => format!("lib/{}", library.name),
+        };
+        let mut content = Content::File(built.file.clone());
+        let bytes = if library.kind == LibraryKind::Shared { content.read()? } else { Vec::new() };
+        // What is not an ELF library is left for the audit, which can say what it is.
+        if let Ok(soname) = elf::soname(&bytes) {
+            own_name = soname.map(|_| library.name.clone());
+            let renamed = elf::rename(&bytes, &library.name, renames).context("cannot change its soname")?;
+            content = renamed.map_or(content, Content::from);
+        }
+        out.entries.add(rel(&path)?, content)?;
+        members.push(path);
+    }
+    Ok(library.linkable(members, own_name))
+}
+
+fn windows(inputs: &Inputs<'_>, library: &Library<'_>, renames: &Renames, out: &mut Assembled) -> Result<Linkable> {
+    let [built] = library.built.as_slice() else { bail!("a Windows target has one architecture; split the target") };
+    let mut files = vec![(format!("lib/{}", library.name), &built.file)];
+    if library.kind == LibraryKind::Shared {
+        let path = Utf8Path::new(&library.name);
+        ensure!(path.extension().is_some(), "Windows cannot load a DLL that has no extension; end its `name` in .dll");
+        files = vec![(format!("bin/{path}"), &built.file)];
+        files.extend(built.import_library.iter().map(|file| (format!("lib/{}", path.with_extension("lib")), file)));
+    }
+    let _ = (inputs, renames);
+    for (path, file) in &files {
+        out.entries.add_file(rel(path)?, file)?;
+    }
+    Ok(library.linkable(files.into_iter().map(|(path, _)| path).collect(), None))
+}
+
+/// Packing an AAR again drops its files' times, and the ABIs that the target lacks.
+fn aar(inputs: &Inputs<'_>, library: &Library<'_>, out: &mut Assembled) -> Result<Linkable> {
+    let mut entries = Entries::read(&library.built[0].file, inputs.scratch)?;
+    entries.retain(|path, _| match path.as_str().strip_prefix("jni/").and_then(|rest| rest.split_once('/')) {
+        Some((abi, _)) => inputs.target.archs.iter().any(|arch| arch.cpu.android_abi() == abi),
+        None => true,
+    });
+    ensure!(library.name.ends_with(".aar"), "Gradle knows an AAR by its extension; end its `name` in .aar");
+    let path = rel(format!("aar/{}", library.name))?;
+    let file = path.under(&inputs.scratch.join("repacked"));
+    super::write(&entries, &file)?;
+    out.entries.add_file(path.clone(), &file)?;
+    Ok(library.linkable(vec![path.to_string()], None))
+}
