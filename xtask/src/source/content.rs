@@ -1,0 +1,201 @@
+//! What a path in a tree holds: in full, or as a fingerprint.
+
+use std::{
+    collections::BTreeMap,
+    fs::Metadata,
+    io::{self, Read, Write},
+};
+
+use anyhow::Result;
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+
+use crate::digest::{Hashing, Sha256};
+
+/// Every file and link of a tree, by its `/`-separated path. Folders are implied.
+pub type Listing = BTreeMap<String, Fingerprint>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fingerprint {
+    File(Sha256),
+    Program(Sha256),
+    Link(String),
+}
+
+impl Fingerprint {
+    pub fn of_path(path: &Utf8Path) -> Result<Self> {
+        let metadata = fs_err::symlink_metadata(path)?;
+        if metadata.is_symlink() {
+            return Ok(Self::Link(link_target(path)?));
+        }
+        Ok(Self::file(Sha256::of_file(path)?, Mode::of(&metadata)))
+    }
+
+    pub fn file(sha256: Sha256, mode: Mode) -> Self {
+        match mode {
+            Mode::Plain => Self::File(sha256),
+            Mode::Executable => Self::Program(sha256),
+        }
+    }
+
+    pub fn sha256(&self) -> Sha256 {
+        match self {
+            Self::File(sha256) | Self::Program(sha256) => *sha256,
+            Self::Link(target) => Sha256::of(target),
+        }
+    }
+
+    pub fn mode(&self) -> Mode {
+        if matches!(self, Self::Program(_)) { Mode::Executable } else { Mode::Plain }
+    }
+}
+
+impl PartialEq for Fingerprint {
+    /// Windows has no executable bit, and may hold a link as a file of its target's name.
+    fn eq(&self, other: &Self) -> bool {
+        let same_kind = std::mem::discriminant(self) == std::mem::discriminant(other);
+        (same_kind || cfg!(windows)) && self.sha256() == other.sha256()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Plain,
+    Executable,
+}
+
+impl Mode {
+    pub fn from_bits(bits: u32) -> Self {
+        if bits & 0o100 == 0 { Self::Plain } else { Self::Executable }
+    }
+
+    #[cfg(unix)]
+    fn of(metadata: &Metadata) -> Self {
+        Self::from_bits(std::os::unix::fs::MetadataExt::mode(metadata))
+    }
+
+    #[cfg(not(unix))]
+    fn of(_: &Metadata) -> Self {
+        Self::Plain
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Content {
+    File(Vec<u8>, Mode),
+    Link(String),
+}
+
+impl Content {
+    /// `None` where there is no file or link.
+    pub fn read(path: &Utf8Path) -> Result<Option<Self>> {
+        Ok(match path.symlink_metadata() {
+            Ok(metadata) if metadata.is_symlink() => Some(Self::Link(link_target(path)?)),
+            Ok(metadata) if metadata.is_file() => Some(Self::File(fs_err::read(path)?, Mode::of(&metadata))),
+            _ => None,
+        })
+    }
+
+    /// Writes to a path that is free, making its folder.
+    pub fn write(&self, path: &Utf8Path) -> Result<()> {
+        make_parent(path)?;
+        match self {
+            Self::File(bytes, mode) => Ok(create(path, *mode)?.write_all(bytes)?),
+            Self::Link(target) => make_link(target, path),
+        }
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        match self {
+            Self::File(bytes, mode) => Fingerprint::file(Sha256::of(bytes), *mode),
+            Self::Link(target) => Fingerprint::Link(target.clone()),
+        }
+    }
+
+    /// The text, if this is a file of UTF-8.
+    pub fn text(&self) -> Option<&str> {
+        let Self::File(bytes, _) = self else { return None };
+        str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+    }
+
+    /// Whether this is text in which every line ends as on Windows.
+    pub fn has_crlf(&self) -> bool {
+        self.text()
+            .is_some_and(|text| text.contains('\n') && text.matches("\r\n").count() == text.matches('\n').count())
+    }
+
+    /// Patches have `\n` line ends, so they are held against this form.
+    pub fn with_lf(self) -> Self {
+        if self.has_crlf() { self.replacing("\r\n", "\n") } else { self }
+    }
+
+    pub fn with_crlf(self) -> Self {
+        if self.text().is_some_and(|text| !text.contains("\r\n")) { self.replacing("\n", "\r\n") } else { self }
+    }
+
+    fn replacing(self, from: &str, to: &str) -> Self {
+        match (self.text(), &self) {
+            (Some(text), Self::File(_, mode)) => Self::File(text.replace(from, to).into_bytes(), *mode),
+            _ => self,
+        }
+    }
+}
+
+pub fn make_parent(path: &Utf8Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs_err::create_dir_all)
+}
+
+/// Streams into a new file, whose folder exists.
+pub fn store(reader: &mut dyn Read, path: &Utf8Path, mode: Mode, buffer: &mut [u8]) -> Result<Fingerprint> {
+    let mut file = Hashing::new(create(path, mode)?);
+    loop {
+        match reader.read(buffer)? {
+            0 => return Ok(Fingerprint::file(file.finish().1, mode)),
+            length => file.write_all(&buffer[..length])?,
+        }
+    }
+}
+
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
+fn create(path: &Utf8Path, mode: Mode) -> io::Result<fs_err::File> {
+    let mut options = fs_err::OpenOptions::new();
+    #[cfg(unix)]
+    fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, if mode == Mode::Executable { 0o755 } else { 0o644 });
+    options.write(true).create_new(true).open(path)
+}
+
+pub fn link_target(path: &Utf8Path) -> Result<String> {
+    let target = camino::Utf8PathBuf::try_from(fs_err::read_link(path)?)?;
+    Ok(target.as_str().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+#[cfg(unix)]
+pub fn make_link(target: &str, path: &Utf8Path) -> Result<()> {
+    Ok(fs_err::os::unix::fs::symlink(target, path)?)
+}
+
+/// Without the right to make links, this writes the target's name into a file, as git does.
+#[cfg(windows)]
+pub fn make_link(target: &str, path: &Utf8Path) -> Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    let native = target.replace('/', "\\");
+    let is_folder = path.with_file_name(&native).is_dir();
+    let made = if is_folder { symlink_dir(&native, path) } else { symlink_file(&native, path) };
+    Ok(made.or_else(|_| create(path, Mode::Plain)?.write_all(target.as_bytes()))?)
+}
+
+/// Whether a link at `path`, whose folders are real ones, stays in its tree.
+///
+/// `..` may only lead: after a name, which might be another link, it could go anywhere.
+pub fn link_stays_inside(path: &str, target: &str) -> bool {
+    let parts: Vec<&str> = target.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    let climbs = parts.iter().take_while(|part| **part == "..").count();
+    let is_absolute = target.starts_with(['/', '\\']) || target.as_bytes().get(1) == Some(&b':');
+    !is_absolute && climbs <= path.matches('/').count() && !parts[climbs..].contains(&"..")
+}
+
+/// `a` and `a/b`, for `a/b/c`.
+pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}

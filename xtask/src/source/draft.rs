@@ -1,0 +1,96 @@
+//! Turns the edits in a work tree into a new patch.
+
+use anyhow::{Context, Result, ensure};
+use camino::Utf8PathBuf;
+use serde::Serialize;
+
+use super::{
+    WorkTree,
+    content::Content,
+    diff::{self, Change},
+    edits,
+    overlay::Overlay,
+    work_tree::identify,
+};
+use crate::{
+    digest::Sha256,
+    error::usage,
+    files,
+    matrix::{Matrix, Name, Patch},
+    net::Downloads,
+    version::Upstream,
+};
+
+/// What the user says of the patch.
+pub struct Draft {
+    pub id: Name,
+    pub why: String,
+    pub version: Upstream,
+    /// Names or patterns. Empty for every target.
+    pub targets: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Saved {
+    pub patch: Utf8PathBuf,
+    pub diff: Utf8PathBuf,
+    pub files: Vec<String>,
+}
+
+impl Draft {
+    /// Writes `patches/ID.yaml` and `patches/ID.diff`, having proved that they give the edited files.
+    pub fn save(&self, matrix: &Matrix, work: &mut WorkTree, downloads: &Downloads) -> Result<Saved> {
+        let [file, diff_file] =
+            ["yaml", "diff"].map(|kind| matrix.folder.join("patches").join(format!("{}.{kind}", self.id)));
+        let is_taken = matrix.patches.iter().any(|patch| patch.id.eq_ignore_ascii_case(&self.id));
+        if is_taken || file.exists() || diff_file.exists() {
+            return Err(usage(format!("`{}` is the name of a patch or a diff already; choose another", self.id)));
+        }
+        let held = work.tree.state.survey()?;
+        let edited = work.tree.state.edits(&held);
+        let changes = edits::changes(&work.tree, &edited, downloads)?;
+        let diff = diff::make(&changes, &work.tree.temporary())?;
+        ensure!(!diff.is_empty(), "`{}` has no edits; change some files there first", work.path());
+
+        let yaml = self.yaml()?;
+        let spec = serde_yaml::from_str(&yaml).map_err(usage)?;
+        let patch = Patch { id: self.id.clone(), file, spec, sha256: Sha256::of(&diff), diff: Some(diff.clone()) };
+        let is_applied = |other: &&Patch| work.tree.state.ledger.patches.iter().any(|(id, _)| *id == other.id);
+        let mut sequence: Vec<&Patch> = matrix.patches.iter().filter(is_applied).chain([&patch]).collect();
+        sequence.sort_by_key(|patch| &patch.id);
+        prove(&sequence, &changes, Overlay::new(&work.tree, downloads)).with_context(|| {
+            let last = sequence.last().map_or(&self.id, |patch| &patch.id);
+            let advice = if *last == self.id {
+                "the other patches have changed since the tree was patched; undo that for now".to_owned()
+            } else {
+                format!("patches apply in the order of their names, so choose one that sorts after `{last}`")
+            };
+            format!("the edits are still in the tree, but cannot be saved as `{}`: {advice}", self.id)
+        })?;
+
+        files::write(&diff_file, diff)?;
+        files::write(&patch.file, yaml)?;
+        let applied = identify(&sequence);
+        work.tree.adopt(&edited, applied)?;
+        Ok(Saved { patch: patch.file, diff: diff_file, files: edited.into_keys().collect() })
+    }
+
+    /// JSON's strings and lists are YAML too, and keep any text as it is.
+    fn yaml(&self) -> Result<String> {
+        let mut text = format!("when:\n  version: \"{}\"\n", self.version);
+        if !self.targets.is_empty() {
+            text += &format!("  target: {}\n", serde_json::to_string(&self.targets)?);
+        }
+        Ok(text + &format!("why: {}\ndiff: {}.diff\n", serde_json::to_string(&self.why)?, self.id))
+    }
+}
+
+fn prove(sequence: &[&Patch], changes: &[Change], mut overlay: Overlay) -> Result<()> {
+    overlay.apply_all(sequence.iter().copied())?;
+    for Change { path, after, .. } in changes {
+        let [patched, edited] =
+            [overlay.get(path)?, after.clone()].map(|side| side.map(|c| Content::with_lf(c).fingerprint()));
+        ensure!(patched == edited, "`{path}` would not come out as it was edited");
+    }
+    Ok(())
+}

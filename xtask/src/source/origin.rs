@@ -1,0 +1,84 @@
+//! Where a tree's untouched files come from.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use camino::Utf8Path;
+
+use super::{folder::Folder, git, unpack::unpack};
+use crate::{
+    digest::Sha256,
+    dist::SourceId,
+    error::usage,
+    net::{Downloads, redact},
+    plan::Source,
+};
+
+/// A source whose content is settled.
+#[derive(Debug, Clone)]
+pub struct Resolved {
+    pub id: SourceId,
+    pub(super) origin: Origin,
+}
+
+/// Settles what a source holds. A pinned archive is not downloaded for this.
+pub fn resolve(source: &Source, downloads: &Downloads) -> Result<Resolved> {
+    Ok(match source.clone() {
+        Source::Archive { urls, sha256 } => Resolved {
+            id: SourceId::Archive { url: urls.first().map(|url| redact(url)).unwrap_or_default(), sha256 },
+            origin: Origin::Archive { urls, sha256 },
+        },
+        Source::Git { url, git_ref } => {
+            let commit = git::resolve(&url, &git_ref, downloads)?;
+            let id = SourceId::Git { url: redact(&url), git_ref, commit: commit.clone() };
+            Resolved { id, origin: Origin::Git { url, commit } }
+        }
+        Source::Folder { path } if !path.is_dir() => {
+            return Err(usage(format!("the source `{path}` is not a folder; name the top of the upstream's tree")));
+        }
+        Source::Folder { path } => {
+            let folder = Folder::of_upstream(&path, downloads.cache)?;
+            let name = folder.root.file_name().unwrap_or_default().to_owned();
+            Resolved { id: SourceId::Folder { name, sha256: folder.sha256() }, origin: Origin::Folder(folder.into()) }
+        }
+    })
+}
+
+#[derive(Debug, Clone)]
+pub enum Origin {
+    Archive { urls: Vec<String>, sha256: Sha256 },
+    Git { url: String, commit: String },
+    Folder(Arc<Folder>),
+}
+
+impl Origin {
+    /// Changes whenever a file or its mode does.
+    pub fn key(&self) -> Result<String> {
+        Ok(match self {
+            Self::Archive { sha256, .. } => sha256.to_string(),
+            Self::Git { commit, .. } => commit.clone(),
+            Self::Folder(folder) => Sha256::of_value(&folder.listing)?.to_string(),
+        })
+    }
+
+    /// The files, to read. An archive is unpacked somewhere in the new folder `room`.
+    pub fn lay_out(&self, room: &Utf8Path, downloads: &Downloads) -> Result<Arc<Folder>> {
+        let (archive, url) = match self {
+            Self::Folder(folder) => return Ok(folder.clone()),
+            Self::Archive { urls, sha256 } => (downloads.get(urls, sha256)?, urls.first().map_or("", String::as_str)),
+            Self::Git { url, commit } => (git::export(url, commit, downloads)?, url.as_str()),
+        };
+        downloads.progress.step("unpacking the source");
+        let folder = unpack(&archive, room, downloads.progress);
+        Ok(folder.with_context(|| format!("cannot unpack {}", redact(url)))?.into())
+    }
+
+    /// As [`Self::lay_out`], but the files are always in `room`, and the caller's to change.
+    pub fn copy(&self, room: &Utf8Path, downloads: &Downloads) -> Result<Folder> {
+        if let Self::Folder(folder) = self {
+            folder.copy_to(room)?;
+            return Ok(Folder { root: room.to_owned(), listing: folder.listing.clone() });
+        }
+        Ok(Arc::unwrap_or_clone(self.lay_out(room, downloads)?))
+    }
+}

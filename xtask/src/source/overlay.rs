@@ -1,0 +1,211 @@
+//! Applies patches in memory, over a tree's untouched source.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use memchr::memmem;
+
+use super::{
+    content::{self, Content},
+    diff::Trial,
+    tree::Tree,
+};
+use crate::{
+    dist::PatchRecord,
+    files,
+    matrix::{CherryPick, Patch, Rename, Replace},
+    net::Downloads,
+    text,
+};
+
+const MAX_CHERRY_PICK_BYTES: u64 = 50_000_000;
+const ALREADY_FIXED: &str = "the fix is there already; narrow the patch's `when.version`, or set `maybe_fixed: true`";
+
+/// New contents by path. `None` removes the file.
+pub type Changes = BTreeMap<String, Option<Content>>;
+
+pub struct Overlay<'a> {
+    pub changes: Changes,
+    tree: &'a Tree,
+    downloads: &'a Downloads<'a>,
+}
+
+/// What one edit of a patch came to.
+#[derive(PartialEq)]
+enum Effect {
+    Changed,
+    AlreadyFixed,
+}
+
+/// Downloads the patches' cherry-picks, for a later offline build.
+pub fn prefetch(patches: &[Patch], downloads: &Downloads) -> Result<()> {
+    for patch in patches {
+        let fetched = patch.spec.cherry_pick.as_ref().map(|pick| cherry_pick(pick, downloads));
+        fetched.transpose().with_context(|| format!("cannot fetch the patch `{}`", patch.id))?;
+    }
+    Ok(())
+}
+
+fn cherry_pick(pick: &CherryPick, downloads: &Downloads) -> Result<String> {
+    files::read_text(&downloads.get(&[diff_url(&pick.url)], &pick.sha256)?, MAX_CHERRY_PICK_BYTES)
+}
+
+/// The diff behind a commit or pull request page. Any other URL is taken to be a diff's.
+fn diff_url(url: &str) -> String {
+    let page = url.split(['#', '?']).next().unwrap_or(url).trim_end_matches('/');
+    let parts: Vec<&str> = page.split('/').collect();
+    let is_id = |id: &str| id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match parts[..] {
+        [_, "", _, _, _, "commit" | "pull", id] if is_id(id) => format!("{page}.diff"),
+        [_, "", _, _, _, "pull", _, "files" | "commits"] => format!("{}.diff", parts[..7].join("/")),
+        [_, "", _, _, _, "pull", _, "commits", id] if is_id(id) => format!("{}/commit/{id}.diff", parts[..5].join("/")),
+        _ => url.to_owned(),
+    }
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(tree: &'a Tree, downloads: &'a Downloads<'a>) -> Self {
+        Self { changes: Changes::new(), tree, downloads }
+    }
+
+    /// Applies them in order, and stops at the first that fails.
+    pub fn apply_all<'p>(&mut self, patches: impl IntoIterator<Item = &'p Patch>) -> Result<Vec<PatchRecord>> {
+        let failed = |patch: &Patch| format!("the patch `{}` ({}) fails", patch.id, patch.file);
+        patches.into_iter().map(|patch| self.apply(patch).with_context(|| failed(patch))).collect()
+    }
+
+    /// Applies the whole patch or, on an error, none of it.
+    pub fn apply(&mut self, patch: &Patch) -> Result<PatchRecord> {
+        let before = self.changes.clone();
+        let effects = self.effects(patch).inspect_err(|_| self.changes = before)?;
+        let already_applied = !effects.contains(&Effect::Changed);
+        Ok(PatchRecord { id: patch.id.clone(), why: patch.spec.why.clone(), sha256: patch.sha256, already_applied })
+    }
+
+    pub fn get(&self, path: &str) -> Result<Option<Content>> {
+        self.changes.get(path).cloned().map_or_else(|| self.tree.pristine(path, self.downloads), Ok)
+    }
+
+    fn effects(&mut self, patch: &Patch) -> Result<Vec<Effect>> {
+        let picked = patch.spec.cherry_pick.as_ref().map(|pick| cherry_pick(pick, self.downloads)).transpose()?;
+        let mut effects = Vec::new();
+        for diff in picked.iter().chain(&patch.diff) {
+            effects.push(self.diff(diff, patch)?);
+        }
+        for replace in &patch.spec.replace {
+            effects.push(self.replace(replace, patch)?);
+        }
+        for rename in &patch.spec.rename {
+            effects.push(self.rename(rename, patch)?);
+        }
+        Ok(effects)
+    }
+
+    fn diff(&mut self, diff: &str, patch: &Patch) -> Result<Effect> {
+        let trial = Trial::new(diff, &self.tree.temporary())?;
+        let mut files = Vec::new();
+        for path in trial.paths()? {
+            let before = self.get(&path)?;
+            before.iter().try_for_each(|content| content.clone().with_lf().write(&trial.folder().join(&path)))?;
+            files.push((path, before));
+        }
+        if let Err(error) = trial.apply() {
+            match (trial.is_applied(), patch.spec.maybe_fixed) {
+                (true, true) => return Ok(Effect::AlreadyFixed),
+                (true, false) => bail!("{error}\n  {ALREADY_FIXED}"),
+                (false, _) => return Err(error),
+            }
+        }
+        let mut results = Vec::new();
+        for (path, before) in files {
+            let had_crlf = before.is_some_and(|content| content.has_crlf());
+            let after = Content::read(&trial.folder().join(&path))?;
+            results.push((path, after.map(|content| if had_crlf { content.with_crlf() } else { content })));
+        }
+        results.sort_by_key(|(_, content)| content.is_some());
+        results.into_iter().try_for_each(|(path, content)| self.set(&path, content))?;
+        Ok(Effect::Changed)
+    }
+
+    fn replace(&mut self, Replace { file, find, with, count }: &Replace, patch: &Patch) -> Result<Effect> {
+        ensure!(!find.is_empty(), "`find` is empty for `{file}`; give the text to replace");
+        let content = self.get(file.as_str())?.with_context(|| self.no_such_file(file.as_str()))?;
+        let had_crlf = content.has_crlf();
+        let Content::File(bytes, mode) = content.with_lf() else {
+            bail!("`{file}` is a link; name the file that it leads to");
+        };
+        let (find, with) = (find.replace("\r\n", "\n"), with.replace("\r\n", "\n"));
+        let expected = count.map_or(1, usize::from);
+        let places: Vec<usize> = memmem::find_iter(&bytes, &find).collect();
+
+        // An insertion keeps the text that it looks for, which is then found in the fixed file too.
+        let fixed = if with.is_empty() { expected } else { memmem::find_iter(&bytes, &with).count() };
+        if fixed >= expected && places.len() == fixed * with.matches(&find).count() {
+            ensure!(patch.spec.maybe_fixed, "`{file}` has no unfixed {find:?}: {ALREADY_FIXED}");
+            return Ok(Effect::AlreadyFixed);
+        }
+        ensure!(
+            !places.is_empty(),
+            "`{file}` does not have {find:?}; mend `find`, or narrow the patch's `when.version`"
+        );
+        ensure!(
+            places.len() == expected,
+            "`{file}` has {find:?} {}, not {expected}; set `count`, or make `find` longer",
+            text::count(places.len(), "time")
+        );
+        let (mut result, mut copied) = (Vec::new(), 0);
+        for place in places {
+            result.extend([&bytes[copied..place], with.as_bytes()].concat());
+            copied = place + find.len();
+        }
+        result.extend(&bytes[copied..]);
+        let content = Content::File(result, mode);
+        self.set(file.as_str(), Some(if had_crlf { content.with_crlf() } else { content }))?;
+        Ok(Effect::Changed)
+    }
+
+    fn rename(&mut self, Rename { from, to }: &Rename, patch: &Patch) -> Result<Effect> {
+        match (self.get(from.as_str())?, self.has(to.as_str())) {
+            (Some(_), true) => bail!("cannot rename `{from}`: `{to}` exists; narrow the patch's `when.version`"),
+            (None, false) => bail!(self.no_such_file(from.as_str())),
+            (None, true) if patch.spec.maybe_fixed => Ok(Effect::AlreadyFixed),
+            (None, true) => bail!("there is `{to}` and no `{from}`: {ALREADY_FIXED}"),
+            (content, false) => {
+                self.set(from.as_str(), None)?;
+                self.set(to.as_str(), content)?;
+                Ok(Effect::Changed)
+            }
+        }
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.changes.get(path).map_or(self.tree.state.pristine(path).is_some(), Option::is_some)
+    }
+
+    fn set(&mut self, path: &str, content: Option<Content>) -> Result<()> {
+        if let Some(Content::Link(target)) = &content {
+            ensure!(content::link_stays_inside(path, target), "the link `{path}` would leave the tree, for `{target}`");
+        }
+        if content.is_some() {
+            if let Some(file) = content::folders_of(path).find(|folder| self.has(folder)) {
+                bail!("cannot write `{path}`: `{file}` is a file or a link, not a folder");
+            }
+            let prefix = format!("{path}/");
+            let in_source = self.tree.state.index.files.range(prefix.clone()..).map(|(path, _)| path);
+            let mut below = in_source.take_while(|path| path.starts_with(&prefix)).chain(self.changes.keys());
+            ensure!(!below.any(|path| path.starts_with(&prefix) && self.has(path)), "`{path}` is a folder, not a file");
+        }
+        self.changes.insert(path.to_owned(), content);
+        Ok(())
+    }
+
+    fn no_such_file(&self, path: &str) -> String {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let is_namesake = |other: &&String| other.rsplit('/').next().is_some_and(|n| n.eq_ignore_ascii_case(name));
+        let namesakes = self.tree.state.index.files.keys().filter(is_namesake).filter(|other| self.has(other));
+        match namesakes.min_by_key(|other| strsim::levenshtein(other, path)) {
+            Some(other) => format!("the source has no file `{path}`; did you mean `{other}`?"),
+            None => format!("the source has no file `{path}`; mend the path, or narrow the patch's `when.version`"),
+        }
+    }
+}

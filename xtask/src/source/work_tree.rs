@@ -1,0 +1,117 @@
+//! The work tree that Bazel builds in, and the patched copies of its repositories.
+
+use anyhow::{Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{
+    edits,
+    folder::Folder,
+    origin::{Origin, Resolved},
+    overlay::Overlay,
+    slot, slot_lock,
+    tree::Tree,
+};
+use crate::{
+    cache::Area,
+    digest::Sha256,
+    dist::PatchRecord,
+    files::Lock,
+    matrix::{Name, Patch},
+    net::Downloads,
+    plan::Plan,
+};
+
+/// The folder, in a slot, of the patched repositories.
+pub const REPOSITORIES: &str = "repos";
+
+/// A private copy of the upstream. Other Slipway processes wait for it until it is dropped.
+pub struct WorkTree {
+    pub(super) tree: Tree,
+    path: Utf8PathBuf,
+    _lock: Lock,
+}
+
+impl WorkTree {
+    /// Unpacks the source, or follows its changes. Which patches the tree has is open until [`Self::apply`].
+    pub fn open(plan: &Plan, source: &Resolved, downloads: &Downloads) -> Result<Self> {
+        let slot = slot(plan);
+        let home = downloads.cache.open(Area::Trees)?.join(&slot);
+        let lock = Lock::acquire(&slot_lock(&slot, downloads.cache), downloads.progress)?;
+        let tree = Tree::open(&home, source.origin.clone(), downloads)?;
+        Ok(Self { path: tree.state.root(), tree, _lock: lock })
+    }
+
+    pub fn path(&self) -> &Utf8Path {
+        &self.path
+    }
+
+    /// Makes the tree exactly the source and those patches that name no repository, or else changes nothing.
+    pub fn apply(&mut self, patches: &[Patch], downloads: &Downloads) -> Result<Vec<PatchRecord>> {
+        patch(&mut self.tree, &for_repository(patches, None), downloads)
+    }
+
+    /// As [`Self::apply`], but a tree that has these patches and a person's edits is left as it is.
+    ///
+    /// Returns the edited files.
+    pub fn apply_keeping_edits(&mut self, patches: &[Patch], downloads: &Downloads) -> Result<Vec<String>> {
+        if self.tree.state.ledger.patches == identify(&for_repository(patches, None)) {
+            let (edits, ledger) = (self.edited_files()?, &self.tree.state.ledger);
+            if !edits.is_empty() && ledger.files.values().all(|held| held.len() == 1) {
+                return Ok(edits);
+            }
+        }
+        self.apply(patches, downloads).map(|_| Vec::new())
+    }
+
+    /// Fails if the tree was edited since it was patched. What Bazel built meanwhile must then not be kept.
+    pub fn ensure_unedited(&mut self) -> Result<()> {
+        let edits = self.edited_files()?;
+        ensure!(
+            edits.is_empty(),
+            "`{}` was edited during the build ({}); save the edits with `slipway patches new`, or build again without",
+            self.path,
+            edits::some_of(edits.iter())
+        );
+        Ok(())
+    }
+
+    /// A copy of the repository that Bazel `fetched`, with those patches that name it.
+    pub fn patch_repository(
+        &self,
+        name: &Name,
+        fetched: &Utf8Path,
+        patches: &[Patch],
+        downloads: &Downloads,
+    ) -> Result<(Utf8PathBuf, Vec<PatchRecord>)> {
+        let mut tree = self.repository(name, fetched, downloads)?;
+        let records = patch(&mut tree, &for_repository(patches, Some(name)), downloads)?;
+        Ok((tree.state.root(), records))
+    }
+
+    pub(super) fn repository(&self, name: &Name, fetched: &Utf8Path, downloads: &Downloads) -> Result<Tree> {
+        let home = self.tree.state.home.join(REPOSITORIES).join(&**name);
+        Tree::open(&home, Origin::Folder(Folder::of_repository(fetched)?.into()), downloads)
+    }
+
+    fn edited_files(&mut self) -> Result<Vec<String>> {
+        let held = self.tree.state.survey()?;
+        Ok(self.tree.state.edits(&held).into_keys().collect())
+    }
+}
+
+fn patch(tree: &mut Tree, patches: &[&Patch], downloads: &Downloads) -> Result<Vec<PatchRecord>> {
+    let mut overlay = Overlay::new(tree, downloads);
+    let records = overlay.apply_all(patches.iter().copied())?;
+    let changes = overlay.changes;
+    tree.assume(&changes, identify(patches), downloads)?;
+    Ok(records)
+}
+
+/// The patches for one repository or, with `None`, for the upstream itself.
+pub fn for_repository<'a>(patches: &'a [Patch], name: Option<&Name>) -> Vec<&'a Patch> {
+    patches.iter().filter(|patch| patch.spec.repository.as_ref() == name).collect()
+}
+
+pub fn identify(patches: &[&Patch]) -> Vec<(Name, Sha256)> {
+    patches.iter().map(|patch| (patch.id.clone(), patch.sha256)).collect()
+}
