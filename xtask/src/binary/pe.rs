@@ -75,7 +75,7 @@ fn links<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(file: &PeFile<'a, Pe, R>, slice
     if let Some(table) = file.import_table()? {
         let mut descriptors = table.descriptors()?;
         while let Some(descriptor) = descriptors.next()? {
-            push_path(&mut slice.needed, table.name(descriptor.name.get(LE))?)?;
+            push_path(&mut slice.needed, string_at(file, descriptor.name.get(LE))?)?;
         }
     }
     if let Some(table) = file.delay_load_import_table()? {

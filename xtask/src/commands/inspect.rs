@@ -1,12 +1,205 @@
 //! `slipway inspect`.
 
-use anyhow::{Result, bail};
+use std::collections::HashSet;
 
-use super::{Context, Status};
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Context, Status, console::table};
+use crate::{
+    audit::{self, Links, Member, Package, Part, Provider, printable},
+    binary::{Binary, Slice},
+    text,
+};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Binaries, folders or archives
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<Utf8PathBuf>,
+    /// Show who depends on whom, and what is missing
+    #[arg(long)]
+    tree: bool,
+    /// List the exported symbols too
+    #[arg(long)]
+    exports: bool,
+}
 
-pub fn run(_args: Args, _cx: &Context) -> Result<Status> {
-    bail!("this verb is not built yet")
+#[derive(Serialize)]
+struct Damage<'a> {
+    path: &'a Utf8Path,
+    member: &'a str,
+    why: &'a str,
+}
+
+pub fn run(args: Args, cx: &Context) -> Result<Status> {
+    let packages: Vec<Package> = args.paths.iter().map(|path| audit::scan(path)).collect::<Result<_>>()?;
+    let links = Links::new(&packages, &[]);
+    let (mut binaries, mut damaged) = (Vec::new(), Vec::new());
+    for package in &packages {
+        if cx.global.json {
+            binaries.extend(package.binaries().map(|(member, binary)| args.facts(package, member, binary, &links)));
+        }
+        damaged.extend(package.damaged().map(|(member, why)| Damage {
+            path: &package.path,
+            member: &member.path,
+            why,
+        }));
+    }
+    let text = || Vec::from_iter(packages.iter().map(|package| args.text(package, &links))).join("\n");
+    cx.emit(&json!({ "binaries": binaries, "damaged": damaged }), text)?;
+    for Damage { path, member, why } in &damaged {
+        cx.console.error(&printable(&format!("cannot read `{member}` in `{path}`: {why}")));
+    }
+    Ok(Status::failed_if(!damaged.is_empty()))
+}
+
+impl Args {
+    fn facts<'a>(&self, package: &'a Package, member: &'a Member, binary: &'a Binary, links: &Links<'a>) -> Value {
+        let of_slice = |slice: &'a Slice| {
+            let mut facts = slice_facts(slice);
+            if self.exports {
+                facts["export_names"] = json!(slice.exports.sorted());
+            }
+            if self.tree {
+                let needs = links.of(&Part { package, member, slice, platform: slice.platform() });
+                let missing =
+                    needs.iter().filter(|link| !matches!(link.provider, Provider::System | Provider::Package(_)));
+                facts["missing"] = missing.map(|link| link.name).collect();
+            }
+            facts
+        };
+        json!({
+            "path": package.path,
+            "member": member.path,
+            "member_bytes": member.size,
+            "format": binary.format,
+            "slices": Vec::from_iter(binary.slices.iter().map(of_slice)),
+        })
+    }
+
+    fn text<'a>(&self, package: &'a Package, links: &Links<'a>) -> String {
+        if package.binaries().next().is_none() {
+            return format!("{}: no binaries\n", package.path);
+        }
+        let mut text = if self.paths.len() > 1 { format!("{}\n", package.path) } else { String::new() };
+        text += &if self.tree { Tree::draw(package, links) } else { overview(package) };
+        for part in package.parts().filter(|_| self.exports) {
+            text += &format!("\n{} ({})\n", printable(&part.member.path), part.describe());
+            text.extend(part.slice.exports.sorted().into_iter().map(|name| format!("  {}\n", printable(name))));
+        }
+        text
+    }
+}
+
+fn slice_facts(slice: &Slice) -> Value {
+    let platforms = std::collections::BTreeSet::from_iter(slice.platforms.keys().map(|platform| platform.as_str()));
+    json!({
+        "arch": slice.machine.to_string(),
+        "os": (!platforms.is_empty()).then(|| Vec::from_iter(platforms).join(",")),
+        "min_os": slice.platforms.values().flatten().max(),
+        "needed": slice.needed,
+        "soname": slice.soname,
+        "load_align": slice.load_align,
+        "glibc": slice.highest_need("GLIBC"),
+        "exports": slice.exports.len(),
+        "kind": slice.kind,
+        "glibcxx": slice.highest_need("GLIBCXX"),
+        "delay_needed": slice.delay_needed,
+        "run_paths": slice.run_paths,
+        "stack": slice.stack,
+        "build_id": slice.build_id.as_ref().map(ToString::to_string),
+        "signed": slice.signed,
+        "managed": slice.managed,
+        "legacy_version_min": slice.legacy_version_min,
+    })
+}
+
+fn overview(package: &Package) -> String {
+    fn cell(value: Option<impl ToString>) -> String {
+        value.map_or("-".to_owned(), |value| value.to_string())
+    }
+    let mut rows = Vec::new();
+    for (member, binary) in package.binaries() {
+        let row = |slice: Option<&Slice>| {
+            let glibc = slice.and_then(|it| it.highest_need("GLIBC")).map(|version| format!("glibc {version}"));
+            [
+                printable(&member.path),
+                binary.format.to_string(),
+                cell(slice.map(|it| if it.managed { "managed" } else { it.kind.as_str() })),
+                cell(slice.map(|it| &it.machine)),
+                cell(slice.and_then(Slice::platform)),
+                glibc.unwrap_or_else(|| cell(slice.and_then(Slice::min_os))),
+                cell(slice.and_then(|it| it.load_align)),
+                cell(slice.map(|it| it.needed.len() + it.delay_needed.len())),
+                cell(slice.map(|it| it.exports.len())),
+                text::size(slice.filter(|_| binary.slices.len() > 1).map_or(member.size, |it| it.size)),
+            ]
+        };
+        rows.extend(binary.slices.iter().map(Some).chain(binary.slices.is_empty().then_some(None)).map(row));
+    }
+    table(["MEMBER", "FORMAT", "KIND", "ARCH", "OS", "MINIMUM", "ALIGN", "NEEDS", "EXPORTS", "SIZE"], rows)
+}
+
+/// Starts from what nothing else needs, and opens each library once.
+struct Tree<'a, 'b> {
+    parts: Vec<Part<'a>>,
+    links: &'b Links<'a>,
+    opened: HashSet<usize>,
+    text: String,
+}
+
+impl<'a, 'b> Tree<'a, 'b> {
+    const MAX_DEPTH: usize = 32;
+
+    fn draw(package: &'a Package, links: &'b Links<'a>) -> String {
+        let parts: Vec<Part<'a>> = package.parts().collect();
+        let mut tree = Self { parts, links, opened: HashSet::new(), text: String::new() };
+        let providers =
+            |part: &Part<'a>| Vec::from_iter(links.of(part).iter().filter_map(|it| tree.index(part, it.provider)));
+        let needed: HashSet<usize> = tree.parts.iter().flat_map(providers).collect();
+        let mut order = Vec::from_iter(0..tree.parts.len());
+        order.sort_by_key(|index| needed.contains(index));
+        for index in order {
+            if tree.opened.insert(index) {
+                let part = tree.parts[index];
+                tree.text += &format!("{} ({})\n", printable(&part.member.path), part.describe());
+                tree.open(&part, "");
+            }
+        }
+        tree.text
+    }
+
+    fn index(&self, needer: &Part<'a>, provider: Provider<'a>) -> Option<usize> {
+        let Provider::Package(member) = provider else { return None };
+        self.parts.iter().position(|it| std::ptr::eq(it.member, member) && it.slice.machine == needer.slice.machine)
+    }
+
+    fn open(&mut self, part: &Part<'a>, indent: &str) {
+        let links = self.links.of(part);
+        for (at, link) in links.iter().enumerate() {
+            let (branch, trunk) = if at + 1 == links.len() { ("└── ", "    ") } else { ("├── ", "│   ") };
+            let place = match link.provider {
+                Provider::System => "system".to_owned(),
+                Provider::Package(member) => member.path.clone(),
+                Provider::OtherArchive(member) => format!("MISSING here; in {}", member.path),
+                Provider::Unfit(member) => format!("MISSING; {} is for something else", member.path),
+                Provider::Missing => "MISSING".to_owned(),
+            };
+            let manner = if link.delayed {
+                " (delayed)"
+            } else if link.weak {
+                " (weak)"
+            } else {
+                ""
+            };
+            self.text += &(printable(&format!("{indent}{branch}{}{manner} => {place}", link.name)) + "\n");
+            let deeper = self.index(part, link.provider).filter(|_| indent.chars().count() < 4 * Self::MAX_DEPTH);
+            if let Some(index) = deeper.filter(|index| self.opened.insert(*index)) {
+                self.open(&self.parts[index].clone(), &format!("{indent}{trunk}"));
+            }
+        }
+    }
 }

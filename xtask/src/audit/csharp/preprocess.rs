@@ -1,0 +1,116 @@
+//! C#'s comments and `#if`. Both passes keep every line in its place.
+
+use std::{collections::HashSet, iter::Peekable, sync::LazyLock};
+
+use anyhow::{Context, Result, bail, ensure};
+use regex::{Captures, Regex};
+
+use super::pattern;
+
+const MAX_NESTING: usize = 64;
+
+/// Literals are matched too, so that a `//` inside one begins no comment.
+static COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"@"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|//.*|/\*(?s:.*?)\*/"#));
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w+|&&|\|\||[=!]=|\S"));
+
+pub fn without_comments(text: &str) -> String {
+    let blank = |found: &Captures<'_>| match &found[0] {
+        comment if comment.starts_with('/') => format!(" {}", "\n".repeat(comment.matches('\n').count())),
+        literal if literal.contains(['\n', '[']) => format!("\"\"{}", "\n".repeat(literal.matches('\n').count())),
+        literal => literal.to_owned(),
+    };
+    COMMENT.replace_all(text, blank).into_owned()
+}
+
+/// The lines that are compiled when `symbols`, and no others, are defined.
+pub fn active(text: &str, symbols: &str) -> Result<String> {
+    struct Branch {
+        active: bool,
+        /// This or an earlier branch was taken, or the whole `#if` is skipped.
+        settled: bool,
+    }
+    let mut defined: HashSet<&str> = symbols.split(' ').chain(["true"]).collect();
+    let mut open: Vec<Branch> = Vec::new();
+    let mut kept = String::with_capacity(text.len());
+    for (index, line) in text.lines().enumerate() {
+        let is_active = open.last().is_none_or(|branch| branch.active);
+        if let Some(directive) = line.trim().strip_prefix('#').map(str::trim_start) {
+            let (word, rest) =
+                directive.split_at(directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len()));
+            let holds = || {
+                let mut condition =
+                    Condition { tokens: TOKEN.find_iter(rest).map(|it| it.as_str()).peekable(), defined: &defined };
+                condition
+                    .any(0)
+                    .with_context(|| format!("line {}: cannot read `#{directive:.80}`; correct it", index + 1))
+            };
+            match (word, open.last_mut()) {
+                ("if", _) => {
+                    let active = is_active && holds()?;
+                    open.push(Branch { active, settled: active || !is_active });
+                }
+                ("elif" | "else", Some(branch)) => {
+                    branch.active = !branch.settled && (word == "else" || holds()?);
+                    branch.settled |= branch.active;
+                }
+                ("endif", _) => drop(open.pop()),
+                ("define", _) if is_active => drop(defined.insert(rest.trim())),
+                ("undef", _) if is_active => drop(defined.remove(rest.trim())),
+                _ => {}
+            }
+        } else if is_active {
+            kept.push_str(line);
+        }
+        kept.push('\n');
+    }
+    Ok(kept)
+}
+
+struct Condition<'a, Tokens: Iterator> {
+    tokens: Peekable<Tokens>,
+    defined: &'a HashSet<&'a str>,
+}
+
+impl<'a, Tokens: Iterator<Item = &'a str>> Condition<'a, Tokens> {
+    fn any(&mut self, depth: usize) -> Result<bool> {
+        let mut value = self.all(depth)?;
+        while self.tokens.next_if_eq(&"||").is_some() {
+            value |= self.all(depth)?;
+        }
+        Ok(value)
+    }
+
+    fn all(&mut self, depth: usize) -> Result<bool> {
+        let mut value = self.comparison(depth)?;
+        while self.tokens.next_if_eq(&"&&").is_some() {
+            value &= self.comparison(depth)?;
+        }
+        Ok(value)
+    }
+
+    fn comparison(&mut self, depth: usize) -> Result<bool> {
+        let mut value = self.operand(depth)?;
+        while let Some(operator) = self.tokens.next_if(|token| matches!(*token, "==" | "!=")) {
+            value = (value == self.operand(depth)?) == (operator == "==");
+        }
+        Ok(value)
+    }
+
+    fn operand(&mut self, depth: usize) -> Result<bool> {
+        ensure!(depth < MAX_NESTING, "it is nested deeper than the limit of {MAX_NESTING}");
+        match self.tokens.next() {
+            Some("!") => Ok(!self.operand(depth + 1)?),
+            Some("(") => {
+                let value = self.any(depth + 1)?;
+                ensure!(self.tokens.next() == Some(")"), "a `)` is missing");
+                Ok(value)
+            }
+            // The newest Unity and .NET are assumed.
+            Some(symbol) => {
+                Ok(self.defined.contains(symbol) || symbol.ends_with("_OR_NEWER") || symbol.ends_with("_OR_GREATER"))
+            }
+            None => bail!("it ends too soon"),
+        }
+    }
+}
