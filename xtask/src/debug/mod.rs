@@ -1,10 +1,17 @@
 //! Symbols, tensor formatters and debugger configurations.
 
-mod formatters;
+mod configurations;
+pub mod formatters;
+pub mod launch_json;
+mod setup;
 pub mod symbols;
 
 use anyhow::Result;
 
+pub use self::{
+    configurations::{Adapter, CommandLines, Debuggee},
+    setup::Setup,
+};
 use crate::{
     bazel::Built,
     package::{Entries, rel},

@@ -28,6 +28,12 @@ impl Library {
     #[cfg(unix)]
     pub fn load(path: &Utf8Path) -> Result<Self> {
         use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+        unsafe extern "C" {
+            fn signal(number: i32, handler: usize) -> usize;
+        }
+        const SIGSEGV: i32 = 11;
+        // SAFETY: 0 is the default action. Rust's own handler would swallow a signal that the library raises.
+        unsafe { signal(SIGSEGV, 0) };
         // SAFETY: running the library's initialisers is the test.
         Ok(Self(unsafe { Library::open(Some(path.as_str()), RTLD_NOW | RTLD_LOCAL) }?.into()))
     }

@@ -8,8 +8,8 @@ from typing import Callable, NamedTuple, Union
 
 LONGEST_STRING = 80
 
-Value = Union[bool, int, float, str]
-"""A number, or text for what no C type would show well."""
+Value = Union[bool, int, float, bytes, str]
+"""A number, a string tensor's bytes, or words for a number that no C type would show well."""
 
 
 class Note(Exception):
@@ -26,7 +26,7 @@ class Memory(NamedTuple):
         possible = size > 0 and 0 < address <= 256**self.pointer_size - size
         found = self.fetch(address, size) if possible else b""
         if len(found) != size:
-            raise Note(f"corrupt: cannot read {address:#x}")
+            raise Note(f"cannot read {address:#x}")
         return found
 
     def integer(self, address: int, size: int = 4) -> int:
@@ -41,9 +41,8 @@ class Memory(NamedTuple):
     def real(self, address: int) -> float:
         return float(struct.unpack("<f", self.read(address, 4))[0])
 
-    def quoted(self, address: int, size: int) -> str:
-        shown = escape(self.read(address, min(size, LONGEST_STRING))).replace('"', '\\"')
-        return f'"{shown}"' + ("..." if size > LONGEST_STRING else "")
+    def string(self, address: int, size: int) -> bytes:
+        return self.read(address, min(size, LONGEST_STRING)) + b"..." * (size > LONGEST_STRING)
 
 
 def escape(raw: bytes) -> str:
@@ -52,6 +51,8 @@ def escape(raw: bytes) -> str:
 
 
 def show(value: Value) -> str:
+    if isinstance(value, bytes):
+        return '"' + escape(value).replace('"', '\\"') + '"'
     if isinstance(value, bool):
         return "true" if value else "false"
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -10,7 +10,7 @@ import gdb  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
-from slipway_elements import Memory
+from slipway_elements import Memory, show
 from slipway_tensors import KINDS, Tensor
 
 
@@ -27,7 +27,7 @@ class Printer:
             if isinstance(element, float) and self.tensor.type_name != "float64":
                 yield f"[{index}]", gdb.Value(element).cast(gdb.lookup_type("float"))
             else:
-                yield f"[{index}]", element
+                yield f"[{index}]", show(element) if isinstance(element, bytes) else element
 
 
 def fetch(address: int, size: int) -> bytes:

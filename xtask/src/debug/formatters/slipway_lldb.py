@@ -20,10 +20,14 @@ def open_tensor(value: lldb.SBValue) -> Tensor | None:
     declared = declared.GetCanonicalType().GetUnqualifiedType()
     if declared.GetName() not in KINDS or address == lldb.LLDB_INVALID_ADDRESS or value.GetError().Fail():
         return None
-    process = value.GetProcess()
-    memory = Memory(lambda at, size: process.ReadMemory(at, size, lldb.SBError()) or b"", process.GetAddressByteSize())
+    target = value.GetTarget()
+
+    def fetch(at: int, size: int) -> bytes:
+        # Unlike the process, the target also has the constants that a core file leaves out.
+        return target.ReadMemory(target.ResolveLoadAddress(at), size, lldb.SBError()) or b""
+
     fields = {field.GetName(): field.GetOffsetInBytes() for field in declared.get_fields_array()}
-    return Tensor(declared.GetName(), memory, address, fields)
+    return Tensor(declared.GetName(), Memory(fetch, target.GetAddressByteSize()), address, fields)
 
 
 def summary(value: lldb.SBValue, _session: object) -> str:
@@ -59,8 +63,8 @@ class Elements:
 
 
 def encode(element: Value, type_name: str, target: lldb.SBTarget) -> tuple[bytes, lldb.SBType]:
-    if isinstance(element, str):
-        text = element.strip('"').encode() + b"\0"
+    if isinstance(element, (bytes, str)):
+        text = (element.encode() if isinstance(element, str) else element) + b"\0"
         return text, target.GetBasicType(lldb.eBasicTypeChar).GetArrayType(len(text))
     if isinstance(element, bool):
         code, basic = "?", lldb.eBasicTypeBool
@@ -73,6 +77,6 @@ def encode(element: Value, type_name: str, target: lldb.SBTarget) -> tuple[bytes
 
 def __lldb_init_module(debugger: lldb.SBDebugger, _session: object) -> None:
     for kind in KINDS:
-        debugger.HandleCommand(f"type summary add -w slipway -F {__name__}.summary {kind}")
+        debugger.HandleCommand(f"type summary add --expand --hide-empty -w slipway -F {__name__}.summary {kind}")
         debugger.HandleCommand(f"type synthetic add -w slipway -l {__name__}.Elements {kind}")
     debugger.HandleCommand("type category enable slipway")

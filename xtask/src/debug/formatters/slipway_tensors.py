@@ -147,14 +147,14 @@ def int_array(memory: Memory, address: int) -> list[int]:
     return [memory.integer(address + 4 + 4 * axis) for axis in range(rank)]
 
 
-def lite_string(memory: Memory, data: int, held: int, index: int) -> str:
+def lite_string(memory: Memory, data: int, held: int, index: int) -> bytes:
     """The data is a count, each string's offset, the end's offset, and then the text."""
     if index >= memory.integer(data):
         raise Note("corrupt: fewer strings than elements")
     start, end = (memory.integer(data + 4 * slot) for slot in (index + 1, index + 2))
     if not 0 <= start <= end <= held:
         raise Note("corrupt: a string outside the data")
-    return memory.quoted(data + start, end - start)
+    return memory.string(data + start, end - start)
 
 
 def lite_quantisation(memory: Memory, at: Fields, shape: list[int]) -> Callable[[int], tuple[float, int]]:
@@ -191,14 +191,14 @@ def full_shape(memory: Memory, address: int, rank: int, tag: int) -> list[int]:
     return [memory.integer(items + 8 * axis, 8) for axis in range(rank)]
 
 
-def tstring(memory: Memory, address: int) -> str:
+def tstring(memory: Memory, address: int) -> bytes:
     """The two low bits of the size tell where the text is."""
     word, where = memory.pointer_size, memory.unsigned(address, 1) & 3
     if where == 0:
-        return memory.quoted(address + 1, memory.unsigned(address, 1) >> 2)
+        return memory.string(address + 1, memory.unsigned(address, 1) >> 2)
     if where == 2:
-        return memory.quoted(address + memory.unsigned(address + 4, 4), memory.unsigned(address, 4) >> 2)
-    return memory.quoted(memory.pointer(address + (2 * word if where == 1 else word)), memory.pointer(address) >> 2)
+        return memory.string(address + memory.unsigned(address + 4, 4), memory.unsigned(address, 4) >> 2)
+    return memory.string(memory.pointer(address + (2 * word if where == 1 else word)), memory.pointer(address) >> 2)
 
 
 KINDS = ("TfLiteTensor", "tensorflow::Tensor")
