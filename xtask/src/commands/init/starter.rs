@@ -1,0 +1,125 @@
+//! The files of a new project.
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use regex::{Captures, Regex};
+use serde_json::to_string as quoted;
+
+use crate::{
+    error::usage,
+    files,
+    matrix::{Name, PatchSpec, Spec},
+    version::{Dotted, Upstream},
+};
+
+pub const MATRIX: &str = "matrix.yaml";
+const DEFAULT_BAZEL: &str = "7.4.1";
+/// Slipway's own workflow runs it from the checkout; a new project's installs it.
+const WORKFLOW_CHANGES: [(&str, &str); 2] = [
+    ("  SLIPWAY: cargo xtask\n", "  SLIPWAY: slipway\n"),
+    (
+        "  SLIPWAY_INSTALL: cargo xtask --version\n",
+        "  # Set the repository variable SLIPWAY_GIT to Slipway's git URL. Add `--rev COMMIT` to pin it.\n  \
+         SLIPWAY_INSTALL: cargo install --locked slipway --git ${{ vars.SLIPWAY_GIT }}\n",
+    ),
+];
+
+/// Paths in the project, and their texts.
+type Files = Vec<(&'static str, String)>;
+
+pub fn schemas() -> Result<Files> {
+    // Draft 7 is the newest that every editor's YAML support reads.
+    let generator = || schemars::generate::SchemaSettings::draft07().into_generator();
+    let text = |schema| serde_json::to_string_pretty(&schema).map(|text| text + "\n");
+    Ok(vec![
+        ("schemas/matrix.schema.json", text(generator().into_root_schema_for::<Spec>())?),
+        ("schemas/patch.schema.json", text(generator().into_root_schema_for::<PatchSpec>())?),
+    ])
+}
+
+pub struct Starter {
+    name: Name,
+    version: Upstream,
+    /// From the project's folder.
+    source: String,
+    bazel: String,
+    label: String,
+}
+
+impl Starter {
+    /// Fills in what was not given from what is in the folder.
+    pub fn new(
+        folder: &Utf8Path,
+        name: Option<Name>,
+        version: Upstream,
+        source: Option<&Utf8Path>,
+        label: Option<String>,
+    ) -> Result<Self> {
+        let folder = real(folder)?;
+        let name = name.map_or_else(|| name_of(&folder), Ok)?;
+        let is_workspace =
+            ["WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel"].iter().any(|file| folder.join(file).exists());
+        let source = match source {
+            Some(given) if !given.is_dir() => {
+                return Err(usage(format!("`{given}` is not a folder; name the upstream's tree")));
+            }
+            Some(given) => real(given)?,
+            None if is_workspace => folder.clone(),
+            None => folder.join("upstream"),
+        };
+        let stated = files::read_text(&source.join(".bazelversion"), 10_000).unwrap_or_default();
+        let bazel = stated.split_whitespace().next().filter(|word| word.parse::<Dotted>().is_ok());
+        let label = label.unwrap_or_else(|| format!("//:{name}"));
+        if !label.starts_with("//") && !label.starts_with('@') {
+            return Err(usage(format!("`{label}` is not a Bazel label; write it like //src:mylib")));
+        }
+        Ok(Self {
+            name,
+            version,
+            source: relative(&source, &folder),
+            bazel: bazel.unwrap_or(DEFAULT_BAZEL).to_owned(),
+            label,
+        })
+    }
+
+    /// The matrix is last, so that a project that has one is whole.
+    pub fn files(&self) -> Result<Files> {
+        let workflow = include_str!("../../../templates/release.yml").to_owned();
+        let workflow = WORKFLOW_CHANGES.iter().fold(workflow, |text, (from, to)| text.replace(from, to));
+        let [name, source, label] = [quoted(&self.name)?, quoted(&self.source)?, quoted(&self.label)?];
+        let fill = |found: &Captures| match &found[1] {
+            "NAME" => name.clone(),
+            "VERSION" => self.version.to_string(),
+            "SOURCE" => source.clone(),
+            "BAZEL" => self.bazel.clone(),
+            _ => label.clone(),
+        };
+        let blanks = Regex::new("@(NAME|VERSION|SOURCE|BAZEL|LABEL)@")?;
+        let matrix = blanks.replace_all(include_str!("../../../templates/matrix.yaml"), fill).into_owned();
+        Ok(vec![(".github/workflows/release.yml", workflow), (".gitignore", "/dist/\n".to_owned()), (MATRIX, matrix)])
+    }
+}
+
+fn name_of(folder: &Utf8Path) -> Result<Name> {
+    let words: Vec<&str> = folder.file_name().unwrap_or_default().split_whitespace().collect();
+    words.join("-").parse().map_err(|why| usage(format!("{why}, and give it with --name")))
+}
+
+/// The full path of a folder that need not exist yet, with links resolved as far as it does.
+fn real(folder: &Utf8Path) -> Result<Utf8PathBuf> {
+    let folder = files::absolute(folder)?;
+    let existing = folder.ancestors().find(|part| part.exists()).unwrap_or(&folder);
+    let mut path = existing.canonicalize_utf8()?;
+    path.extend(folder.strip_prefix(existing)?);
+    Ok(path)
+}
+
+/// With `/`, so that the matrix serves every host. A path on another drive stays as it is.
+fn relative(path: &Utf8Path, from: &Utf8Path) -> String {
+    let Some((climbs, rest)) = from.ancestors().enumerate().find_map(|(n, up)| Some((n, path.strip_prefix(up).ok()?)))
+    else {
+        return path.to_string();
+    };
+    let parts: Vec<&str> = std::iter::repeat_n("..", climbs).chain(rest).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+}

@@ -1,0 +1,52 @@
+# yaml-language-server: $schema=schemas/matrix.schema.json
+#
+# `slipway plan` shows what this recipe would do, and `slipway build` does it.
+name: @NAME@
+
+upstream:
+  # license: Apache-2.0        # an SPDX expression
+  # license_file: LICENSE      # it ships in every archive
+
+  # Each version's source is a folder (`path`), an archive (`sha256`) or a git tag (`ref`).
+  # url: https://example.com/project/archive/v{version}.tar.gz
+  # git: https://example.com/project.git
+  versions:
+    @VERSION@: { path: @SOURCE@, bazel: @BAZEL@ }
+
+# The Bazel flags that select each system and architecture. None are needed to build for the host itself.
+platforms:
+  linux:
+    x86_64: []
+  windows:
+    x86_64: []
+  macos:
+    arm64: []
+
+# One archive each. `build` takes those that this host can build.
+targets:
+  linux-x86_64:
+    os: linux
+    archs: [x86_64]
+    # max_glibc: 2.31          # the audit fails a library that needs a newer one
+    libraries: &libraries
+      - label: @LABEL@
+        # exports: [MyInit]    # the audit fails a library that lacks one
+    # headers: [include/api.h] # they ship with all that they include
+  windows-x86_64:
+    os: windows
+    archs: [x86_64]
+    libraries: *libraries
+  macos:
+    os: macos
+    archs: [arm64]
+    min_os: 11.0               # becomes the compiler's flag, and is audited afterwards
+    libraries: *libraries
+
+# Rules add settings to the targets that `when` selects, in order.
+# rules:
+#   - when: { os: windows, version: ">=2.0" }
+#     cxx_std: 20
+#     flags: [--define=fast_math=true]
+#     why: parser.cc uses designated initializers
+
+# Fixes to the upstream go in patches/. `slipway patches edit` and `slipway patches new NAME` write them.
