@@ -8,7 +8,7 @@ use crate::{files, text::keywords};
 keywords! {
     /// A folder of the cache.
     Area, "cache area" {
-        /// Checked downloads, and git clones.
+        /// Checked downloads, and exported git commits.
         Downloads = "downloads",
         /// Patched work trees.
         Trees = "trees",
@@ -21,6 +21,21 @@ keywords! {
         /// What each Bazel invocation produced, by the hash of all its inputs.
         Outputs = "outputs",
         Logs = "logs",
+    }
+}
+
+impl Area {
+    /// What it holds, for `clean`.
+    pub fn contents(self) -> &'static str {
+        match self {
+            Self::Downloads => "source archives, git commits, cherry-picks and prebuilt libraries",
+            Self::Trees => "patched work trees",
+            Self::Bazel => "Bazel's output bases",
+            Self::Repositories => "what Bazel has downloaded",
+            Self::Actions => "Bazel's disk cache",
+            Self::Outputs => "built libraries",
+            Self::Logs => "build logs",
+        }
     }
 }
 

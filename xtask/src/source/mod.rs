@@ -48,6 +48,11 @@ pub fn slot(plan: &Plan) -> String {
     format!("{:.8}-{hash:.10}", plan.name)
 }
 
+/// Whether [`slot`] could have given this name.
+pub fn is_slot(name: &str) -> bool {
+    name.rsplit_once('-').is_some_and(|(_, hash)| hash.len() == 10 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
+}
+
 /// Where the plan's work tree is, or will be.
 pub fn tree_path(plan: &Plan, cache: &Cache) -> Utf8PathBuf {
     cache.path(Area::Trees).join(slot(plan)).join(state::FILES)
