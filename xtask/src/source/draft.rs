@@ -55,7 +55,7 @@ impl Draft {
         let yaml = self.yaml()?;
         let spec = serde_yaml::from_str(&yaml).map_err(usage)?;
         let patch = Patch { id: self.id.clone(), file, spec, sha256: Sha256::of(&diff), diff: Some(diff.clone()) };
-        let is_applied = |other: &&Patch| work.tree.state.ledger.patches.iter().any(|(id, _)| *id == other.id);
+        let is_applied = |other: &&Patch| work.tree.state.ledger.patches.contains(&other.id);
         let mut sequence: Vec<&Patch> = matrix.patches.iter().filter(is_applied).chain([&patch]).collect();
         sequence.sort_by_key(|patch| &patch.id);
         prove(&sequence, &changes, Overlay::new(&work.tree, downloads)).with_context(|| {

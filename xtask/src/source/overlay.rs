@@ -128,7 +128,6 @@ impl<'a> Overlay<'a> {
     }
 
     fn replace(&mut self, Replace { file, find, with, count }: &Replace, patch: &Patch) -> Result<Effect> {
-        ensure!(!find.is_empty(), "`find` is empty for `{file}`; give the text to replace");
         let content = self.get(file.as_str())?.with_context(|| self.no_such_file(file.as_str()))?;
         let had_crlf = content.has_crlf();
         let Content::File(bytes, mode) = content.with_lf() else {

@@ -16,7 +16,7 @@ use super::{
     edits::{BAZEL_LOCK, is_litter},
     walk::{Found, walk},
 };
-use crate::{digest::Sha256, files, matrix::Name};
+use crate::{files, matrix::Name};
 
 /// The folder, in a tree's home, that Bazel builds in.
 pub const FILES: &str = "src";
@@ -46,7 +46,7 @@ pub struct Index {
 /// How Slipway has made the tree differ from the source.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
-    pub patches: Vec<(Name, Sha256)>,
+    pub patches: Vec<Name>,
     /// What each path should hold, last. While a change is under way, what it held comes before that, so
     /// that no state in which a kill can leave the tree looks like a person's edit.
     pub files: BTreeMap<String, Vec<Option<Fingerprint>>>,

@@ -52,7 +52,7 @@ impl Tree {
     }
 
     /// Makes the tree the source with these changes. A file whose content is right is not touched.
-    pub fn assume(&mut self, changes: &Changes, patches: Vec<(Name, Sha256)>, downloads: &Downloads) -> Result<()> {
+    pub fn assume(&mut self, changes: &Changes, patches: Vec<Name>, downloads: &Downloads) -> Result<()> {
         let held = self.state.survey()?;
         edits::set_aside(self, &self.state.edits(&held), downloads)?;
         let mut wanted: Holdings = held.keys().map(|path| (path.clone(), self.state.pristine(path).cloned())).collect();
@@ -60,15 +60,24 @@ impl Tree {
             content.iter().try_for_each(|content| self.keep(content))?;
             wanted.insert(path.clone(), content.as_ref().map(Content::fingerprint));
         }
-        self.state.ledger.patches.clear();
+        self.state.ledger.patches = patches;
         self.announce(&held, &wanted)?;
         self.carry_out(&wanted, downloads)?;
-        self.state.ledger.patches = patches;
         self.settle(&wanted)
     }
 
+    /// Whether the tree was last made to hold these changes, whatever has been edited since.
+    pub fn has_assumed(&self, changes: &Changes) -> bool {
+        let ledger = &self.state.ledger.files;
+        let is_intended = |(path, content): (&String, &Option<Content>)| {
+            self.state.intended(path) == content.as_ref().map(Content::fingerprint).as_ref()
+        };
+        ledger.iter().all(|(path, held)| held.len() == 1 && changes.contains_key(path))
+            && changes.iter().all(is_intended)
+    }
+
     /// Accepts a person's edits as the tree's proper content, now that a patch holds them.
-    pub fn adopt(&mut self, edits: &Holdings, patches: Vec<(Name, Sha256)>) -> Result<()> {
+    pub fn adopt(&mut self, edits: &Holdings, patches: Vec<Name>) -> Result<()> {
         for path in edits.keys() {
             Content::read(&self.state.root().join(path))?.iter().try_for_each(|content| self.keep(content))?;
         }
@@ -139,7 +148,6 @@ impl Tree {
         let mut edits = self.state.edits(&held);
         edits.retain(|path, _| wanted.contains_key(path));
         edits::set_aside(self, &edits, downloads)?;
-        self.state.ledger.patches.clear();
         self.announce(&held, &wanted)?;
         for (path, (_, stamp)) in index.files.iter_mut().filter(|(path, _)| !wanted.contains_key(*path)) {
             *stamp = self.state.index.files.get(path).and_then(|(_, stamp)| *stamp);

@@ -9,11 +9,11 @@ use super::{
     origin::{Origin, Resolved},
     overlay::Overlay,
     slot, slot_lock,
+    state::Holdings,
     tree::Tree,
 };
 use crate::{
     cache::Area,
-    digest::Sha256,
     dist::PatchRecord,
     files::Lock,
     matrix::{Name, Patch},
@@ -54,13 +54,15 @@ impl WorkTree {
     ///
     /// Returns the edited files.
     pub fn apply_keeping_edits(&mut self, patches: &[Patch], downloads: &Downloads) -> Result<Vec<String>> {
-        if self.tree.state.ledger.patches == identify(&for_repository(patches, None)) {
-            let (edits, ledger) = (self.edited_files()?, &self.tree.state.ledger);
-            if !edits.is_empty() && ledger.files.values().all(|held| held.len() == 1) {
-                return Ok(edits);
-            }
+        let patches = for_repository(patches, None);
+        let mut overlay = Overlay::new(&self.tree, downloads);
+        overlay.apply_all(patches.iter().copied())?;
+        let changes = overlay.changes;
+        if self.tree.has_assumed(&changes) {
+            self.tree.adopt(&Holdings::new(), identify(&patches))?;
+            return self.edited_files();
         }
-        self.apply(patches, downloads).map(|_| Vec::new())
+        self.tree.assume(&changes, identify(&patches), downloads).map(|()| Vec::new())
     }
 
     /// Fails if the tree was edited since it was patched. What Bazel built meanwhile must then not be kept.
@@ -112,6 +114,6 @@ pub fn for_repository<'a>(patches: &'a [Patch], name: Option<&Name>) -> Vec<&'a 
     patches.iter().filter(|patch| patch.spec.repository.as_ref() == name).collect()
 }
 
-pub fn identify(patches: &[&Patch]) -> Vec<(Name, Sha256)> {
-    patches.iter().map(|patch| (patch.id.clone(), patch.sha256)).collect()
+pub fn identify(patches: &[&Patch]) -> Vec<Name> {
+    patches.iter().map(|patch| patch.id.clone()).collect()
 }
