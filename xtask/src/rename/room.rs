@@ -32,6 +32,7 @@ pub struct Image<'a> {
 
 #[derive(Clone, Copy)]
 struct Section {
+    name: [u8; 8],
     header: u64,
     address: u64,
     size: u64,
@@ -66,6 +67,7 @@ impl<'a> Image<'a> {
         let (headers, directories) = Pe::parse(data, &mut table)?;
         let optional = headers.optional_header();
         let section = |(section, index): (&pe::ImageSectionHeader, u64)| Section {
+            name: section.name,
             header: table + index * SECTION_HEADER,
             address: section.virtual_address.get(LE).into(),
             size: section.virtual_size.get(LE).into(),
@@ -156,10 +158,10 @@ impl<'a> Image<'a> {
         Ok(room)
     }
 
+    /// Only constants will do: other tools rebuild such sections as `.rsrc`, and would drop the names.
     fn has_padding(&self, section: &Section, size: u64) -> bool {
-        let unwanted = pe::IMAGE_SCN_MEM_DISCARDABLE.0 | pe::IMAGE_SCN_MEM_WRITE.0;
         let start = section.size.next_multiple_of(4);
-        section.flags & (READABLE_DATA | unwanted) == READABLE_DATA
+        [b".rdata\0\0", SECTION_NAME].contains(&&section.name)
             && start + size <= section.raw_size.min(section.size.next_multiple_of(self.section_alignment))
             && self.is_blank(section.offset + start, size)
     }
