@@ -1,0 +1,69 @@
+use camino::Utf8Path;
+
+use crate::{
+    source::read,
+    support::{self, Ran, Run, put},
+};
+
+fn run(folder: &Utf8Path, words: &str) -> Ran {
+    support::slipway().current_dir(folder).args(words.split_whitespace()).run()
+}
+
+#[test]
+fn starts_a_project_that_plans() {
+    let scratch = support::scratch();
+    put(scratch.path().join("lib #1/.bazelversion"), "\u{feff}6.5.0\r\n");
+    let mut init = support::slipway();
+    init.current_dir(scratch.path()).args([
+        "init",
+        "my lib",
+        "--source",
+        "lib #1",
+        "--label=//src:z",
+        "--version=2.10.0",
+    ]);
+    init.run().ok().says("matrix.yaml");
+
+    let project = scratch.path().join("my lib");
+    assert!(read(project.join("matrix.yaml")).contains("2.10.0: { path: \"../lib #1\", bazel: 6.5.0 }"));
+    let plan = run(&project, "plan --json").ok().says("//src:z").says("my-lib-2.10.0-linux-x86_64.tgz").json();
+    assert_eq!(plan["targets"].as_array().unwrap().len(), 3);
+    let workflow = read(project.join(".github/workflows/release.yml"));
+    assert!(workflow.contains("SLIPWAY_INSTALL: cargo install") && !workflow.contains("xtask"));
+}
+
+#[test]
+fn the_commented_lines_of_the_matrix_are_valid() {
+    let scratch = support::scratch();
+    run(scratch.path(), "init --name demo").ok();
+    let file = scratch.path().join("matrix.yaml");
+    let setting = regex::Regex::new(r"(?m)^( *)# ( *(- )?[a-z_]+:)").unwrap();
+    let uncommented = setting.replace_all(&read(&file), "$1$2").into_owned();
+    assert!(uncommented.contains("\nrules:") && uncommented.contains("\n    max_glibc:"));
+    put(&file, uncommented);
+    run(scratch.path(), "plan").ok();
+}
+
+#[test]
+fn overwrites_nothing_but_the_schemas() {
+    let scratch = support::scratch();
+    let folder = scratch.path();
+    put(folder.join(".github/workflows/release.yml"), "mine");
+    run(folder, "init").exits(2).says("--name");
+    run(folder, "init --name demo").ok().says("left as it is");
+    run(folder, "init --name other").exits(2).says("exists");
+    assert_eq!(read(folder.join(".github/workflows/release.yml")), "mine");
+
+    put(folder.join("schemas/patch.schema.json"), "old");
+    run(folder, "init --schemas").ok();
+    for (file, key) in [("matrix", "targets"), ("patch", "maybe_fixed")] {
+        let schema: serde_json::Value = read(folder.join(format!("schemas/{file}.schema.json"))).parse().unwrap();
+        assert!(schema["properties"][key].is_object() && schema["additionalProperties"] == false);
+    }
+}
+
+#[test]
+fn the_workflow_template_is_slipways_own_workflow() {
+    let [own, template] = [".github/workflows/release.yml", "xtask/templates/release.yml"];
+    assert!(read(support::root().join(own)) == read(support::root().join(template)), "copy {own} to {template}");
+}
