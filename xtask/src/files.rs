@@ -117,6 +117,15 @@ pub fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
     camino::absolute_utf8(path).with_context(|| format!("cannot find the full path of `{path}`"))
 }
 
+/// The full path of a folder that need not exist yet, with links resolved as far as it does.
+pub fn real(folder: &Utf8Path) -> Result<Utf8PathBuf> {
+    let folder = absolute(folder)?;
+    let existing = folder.ancestors().find(|part| part.exists()).unwrap_or(&folder);
+    let mut path = existing.canonicalize_utf8()?;
+    path.extend(folder.strip_prefix(existing)?);
+    Ok(path)
+}
+
 /// A folder that is removed when dropped.
 pub struct Scratch {
     path: Utf8PathBuf,

@@ -78,9 +78,15 @@ def _config_impl(ctx):
             for tool in ["ar", "cpp", "gcc", "gcov", "ld", "nm", "objdump", "strip"]
         ],
         features = [
-            # Bazel puts features of these two names before the user's flags.
             _always("default_compile_flags", _when(_COMPILING, ["--target=" + triple] + _COMPILE)),
-            _always("default_link_flags", _when(_LINKING, ["--target=" + triple, "-nostdlib", "-fuse-ld=lld"] + _LINK[os])),
+            _always("link_defaults", _when(_LINKING, ["--target=" + triple, "-nostdlib", "-fuse-ld=lld"] + _LINK[os])),
+            # Declared here so that it comes after the defaults, and a --target in --linkopt wins.
+            _always("user_link_flags", _when(
+                _LINKING,
+                ["%{user_link_flags}"],
+                expand_if_available = "user_link_flags",
+                iterate_over = "user_link_flags",
+            )),
             feature(name = "opt", flag_sets = [_when(_COMPILING, ["-O2", "-DNDEBUG"])]),
             feature(name = "dbg", flag_sets = [_when(_COMPILING, ["-g"])], implies = ["generate_pdb_file"] if windows else []),
             _always("supports_start_end_lib"),

@@ -1,6 +1,6 @@
 """A shared library that is named, and linked to libc, as each system expects."""
 
-def shared_library(name, srcs, stem = None, **kwargs):
+def shared_library(name, srcs, stem = None, linkopts = [], **kwargs):
     """Makes libSTEM.so, libSTEM.dylib or STEM.dll. `stem` defaults to `name`."""
     stem = stem or name
     libc = "@toolchain//sysroot:libc"
@@ -12,7 +12,7 @@ def shared_library(name, srcs, stem = None, **kwargs):
             "//conditions:default": [],
         }),
         additional_linker_inputs = [libc],
-        linkopts = ["$(location %s)" % libc] + select({
+        linkopts = linkopts + ["$(location %s)" % libc] + select({
             "@platforms//os:ios": install_name,
             "@platforms//os:macos": install_name,
             "@platforms//os:windows": [],

@@ -5,7 +5,7 @@ use camino::Utf8PathBuf;
 use crate::platform::Arch;
 
 /// One library for one architecture, built or prebuilt. Each file has the name that its maker gave it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Built {
     /// Its place in [`crate::plan::TargetPlan::libraries`].
     pub library: usize,

@@ -1,5 +1,17 @@
 //! Runs Bazel and collects what it built.
 
 mod built;
+mod environment;
+mod events;
+mod outputs;
+mod process;
+mod queries;
+mod session;
 
-pub use self::built::*;
+pub use self::{
+    built::*,
+    environment::inherited,
+    events::Actions,
+    outputs::{Products, pick},
+    session::{Failure, Finished, Job, Options, Session},
+};

@@ -26,7 +26,9 @@ mod version;
 
 pub mod console;
 pub mod context;
+pub mod host;
 pub mod selection;
+mod workflow;
 
 use std::process::ExitCode;
 

@@ -68,6 +68,12 @@ impl ReleaseFolder {
         self.withdraw(&self.bundle_file(bundle), &[])
     }
 
+    /// Whether exactly this record is here.
+    pub fn has_target(&self, record: &TargetRecord) -> bool {
+        let present = std::fs::read(self.path.join(self.target_file(&record.target, record.profile)));
+        present.is_ok_and(|present| to_json(record).is_ok_and(|expected| expected == present))
+    }
+
     /// Whether the asset is here with the bytes that its record states.
     pub fn holds(&self, asset: &Asset) -> bool {
         Asset::of_file(&self.path.join(&asset.name)).is_ok_and(|found| found == *asset)

@@ -27,6 +27,9 @@ pub struct TargetRecord {
     pub archs: Vec<Arch>,
     pub min_os: Option<Dotted>,
     pub max_glibc: Option<Dotted>,
+    /// Libraries that the end user's system must provide, beyond the usual ones.
+    #[serde(default)]
+    pub system_libraries: Vec<String>,
     pub evidence: String,
     pub source: SourceRecord,
     /// The hash of the matrix and patches.
@@ -137,6 +140,9 @@ pub struct BundleRecord {
     pub recipe: Sha256,
     /// The archives that it was made from. It is stale if one of them has changed.
     pub inputs: Vec<Asset>,
+    /// The hash of all that it was made from.
+    #[serde(default)]
+    pub key: Option<Sha256>,
     pub audit: AuditRecord,
     pub assets: Vec<Asset>,
 }

@@ -48,6 +48,11 @@ pub fn check(spec: &Spec, document: &Document) -> Result<()> {
         when(spec, &waiver.when).map_err(|fault| below(&[&"waivers", &index, &"when"], fault))?;
         reason(&waiver.why).map_err(|fault| below(&[&"waivers", &index], fault))?;
     }
+    for (index, selector) in spec.package.whens().into_iter().enumerate() {
+        when(spec, selector).map_err(|fault| below(&[&"package", &"rules", &index, &"when"], fault))?;
+    }
+    targets(spec, "symbols", &spec.debug.symbols).map_err(|fault| below(&[&"debug"], fault))?;
+    flags("symbols_flags", &spec.debug.symbols_flags).map_err(|fault| below(&[&"debug"], fault))?;
     Ok(())
 }
 
@@ -161,11 +166,13 @@ fn library(os: Os, library: &Library) -> Result<(), Fault> {
 }
 
 pub fn when(spec: &Spec, when: &When) -> Result<(), Fault> {
+    targets(spec, "target", &when.target)
+}
+
+fn targets(spec: &Spec, key: &'static str, patterns: &[String]) -> Result<(), Fault> {
     let matches_none = |pattern: &&String| !spec.targets.keys().any(|name| WildMatch::new(pattern).matches(name));
-    match when.target.iter().find(matches_none) {
-        Some(unknown) => {
-            Err(("target", format!("unknown target `{unknown}`; {}", suggest(unknown, spec.targets.keys()))))
-        }
+    match patterns.iter().find(matches_none) {
+        Some(unknown) => Err((key, format!("unknown target `{unknown}`; {}", suggest(unknown, spec.targets.keys())))),
         None => Ok(()),
     }
 }

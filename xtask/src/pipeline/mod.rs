@@ -1,1 +1,117 @@
-//! Runs the stages of a build in order.
+//! Runs the stages of a build in order. This is the only module that knows them all.
+
+mod compile;
+mod finish;
+mod keys;
+mod prebuilt;
+mod prepare;
+mod store;
+mod summary;
+mod workshop;
+
+use std::time::Instant;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+
+use self::{keys::Keys, store::Store, workshop::Workshop};
+pub use self::{
+    prepare::{Places, check_cache_path, install_tools, locate, plan_here},
+    summary::{Outcome, State, Summary},
+};
+use crate::{
+    bazel::{self, Actions},
+    dist::{ReleaseFolder, TargetRecord},
+    interrupt,
+    matrix::Name,
+    net::Downloads,
+    plan::{Plan, TargetPlan},
+    source::{self, WorkTree},
+};
+
+/// Builds each target into `folder`. One that fails does not stop the others.
+pub fn build(
+    plan: &Plan,
+    folder: &ReleaseFolder,
+    options: &bazel::Options,
+    downloads: &Downloads<'_>,
+) -> Result<Summary> {
+    let resolved = source::resolve(&plan.source, downloads)?;
+    let mut keys = Keys::new(plan, &resolved.id, downloads)?;
+    let store = Store::open(downloads.cache)?;
+    let mut workshop = None;
+    let mut outcomes = Vec::new();
+    for target in &plan.targets {
+        interrupt::check()?;
+        let start = Instant::now();
+        let keys = keys.of(target)?;
+        if let Some(record) = store.finished(&keys.target).filter(|record| is_in_place(record, folder)) {
+            outcomes.push(Outcome::new(target, State::UpToDate, start, Ok(record), Actions::default()));
+            continue;
+        }
+        // What fails here would fail for every target.
+        let workshop = match &mut workshop {
+            Some(open) => open,
+            None => workshop.insert(Workshop::open(plan, &resolved, options, downloads)?),
+        };
+        let mut actions = Actions::default();
+        let result = compile::target(workshop, &store, target, &keys, &mut actions)
+            .and_then(|compiled| finish::target(workshop, target, &compiled, folder))
+            .and_then(|record| store.remember(&keys.target, &record).map(|()| record));
+        interrupt::check()?;
+        if let Err(error) = &result {
+            downloads.progress.step(&format!("{}: failed", target.name));
+            downloads.progress.detail(&format!("{error:#}"));
+        }
+        outcomes.push(Outcome::new(target, State::Built, start, result, actions));
+    }
+    if folder.path().is_dir() {
+        folder.reindex()?;
+    }
+    Ok(Summary {
+        release: plan.release.clone(),
+        folder: folder.path().to_owned(),
+        targets: outcomes,
+        skipped: Vec::new(),
+    })
+}
+
+fn is_in_place(record: &TargetRecord, folder: &ReleaseFolder) -> bool {
+    folder.has_target(record) && record.assets.iter().all(|asset| folder.holds(asset))
+}
+
+/// Downloads all that [`build`] would, so that it can then run offline.
+pub fn fetch(plan: &Plan, downloads: &Downloads<'_>) -> Result<()> {
+    let resolved = source::resolve(&plan.source, downloads)?;
+    let options = bazel::Options { offline: downloads.offline, ..Default::default() };
+    let mut workshop = Workshop::open(plan, &resolved, &options, downloads)?;
+    for target in &plan.targets {
+        downloads.progress.step(&format!("{}: fetching", target.name));
+        prebuilt::download_all(target, downloads)?;
+        source::prefetch(&target.patches, downloads)?;
+        workshop.patch(target)?;
+        let (overrides, _) = workshop.patch_repositories(target)?;
+        for index in 0..target.invocations.len() {
+            let invocation = workshop::with_overrides(&target.invocations[index], &overrides);
+            workshop.session()?.fetch(&workshop::job(plan, target, index, &invocation))?;
+        }
+    }
+    Ok(())
+}
+
+/// Bazel's own copy of a repository, fetched for the tree as it is now patched.
+pub fn fetch_repository(
+    plan: &Plan,
+    target: &TargetPlan,
+    tree: &WorkTree,
+    name: &Name,
+    downloads: &Downloads<'_>,
+) -> Result<Utf8PathBuf> {
+    let options = bazel::Options { offline: downloads.offline, ..Default::default() };
+    workshop::fetch_repository(&mut workshop::start(plan, tree, &options, downloads)?, plan, target, name)
+}
+
+/// Fails, before any download, for a target that plans but cannot be built.
+pub fn check_buildable(plan: &Plan) -> Result<()> {
+    plan.targets.iter().try_for_each(prebuilt::check_pinned)
+}

@@ -20,6 +20,16 @@ use crate::{
 
 /// A target that the version lacks is an error if it was named in full, and is otherwise listed in `refused`.
 pub fn plan(matrix: &Matrix, request: &Request) -> Result<Plan> {
+    let plan = survey(matrix, request)?;
+    let named = |refusal: &&Refusal| plan.targets.is_empty() || request.targets.iter().any(|t| *t == *refusal.name);
+    match plan.refused.iter().find(named) {
+        Some(Refusal { name, why }) => Err(usage(format!("{} has no target `{name}`: {why}", plan.release.upstream))),
+        None => Ok(plan),
+    }
+}
+
+/// As [`plan`], but a refused target is never an error.
+pub fn survey(matrix: &Matrix, request: &Request) -> Result<Plan> {
     let release = request.release.clone().unwrap_or_else(|| matrix.default_version().clone().into());
     let unknown = || usage(format!("{}: {}", matrix.file, unknown_version(&matrix.spec, &release.upstream)));
     let pin = matrix.spec.upstream.versions.get(&release.upstream).ok_or_else(unknown)?;
@@ -43,10 +53,6 @@ fn plan_pinned(matrix: &Matrix, request: &Request, release: Release, pin: &Pin) 
             Err(refusal) => refused.push(refusal),
         }
     }
-    let named = |refusal: &&Refusal| targets.is_empty() || request.targets.iter().any(|t| *t == *refusal.name);
-    if let Some(Refusal { name, why }) = refused.iter().find(named) {
-        return Err(usage(format!("{} has no target `{name}`: {why}", release.upstream)));
-    }
     Ok(Plan {
         name: spec.name.clone(),
         description: spec.description.clone(),
@@ -63,6 +69,7 @@ fn plan_pinned(matrix: &Matrix, request: &Request, release: Release, pin: &Pin) 
         packaging: spec.package.clone(),
         debugging: spec.debug.clone(),
         bundles: spec.bundles.clone(),
+        publishing: spec.publish.clone(),
         targets,
         refused,
     })

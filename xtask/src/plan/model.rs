@@ -8,7 +8,8 @@ use crate::{
     digest::Sha256,
     files::RelPath,
     matrix::{
-        Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, SmokeTest, Subject, Tool, Waiver,
+        Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, Publishing, SmokeTest, Subject, Tool,
+        Waiver,
     },
     platform::{Arch, Os, Profile},
     version::{Dotted, Release},
@@ -64,6 +65,7 @@ pub struct Plan {
     pub packaging: Packaging,
     pub debugging: Debugging,
     pub bundles: Bundles,
+    pub publishing: Publishing,
     pub targets: Vec<TargetPlan>,
     /// Selected targets that this version does not have.
     pub refused: Vec<Refusal>,
@@ -108,6 +110,8 @@ pub struct TargetPlan {
     pub needs: BTreeMap<Tool, ToolNeed>,
     /// The version of each needed tool that the flags were chosen for: found, or else preferred.
     pub tool_versions: BTreeMap<Tool, Dotted>,
+    /// LLVM's programs on this host, if the target needs them.
+    pub llvm_bin: Option<Utf8PathBuf>,
     pub disk_gb: Option<u32>,
     pub patches: Vec<Patch>,
     pub libraries: Vec<LibraryPlan>,

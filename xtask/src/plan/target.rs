@@ -83,6 +83,7 @@ pub fn plan(
         },
         runner: settings.runner,
         evidence: settings.evidence.unwrap_or_else(|| "untried".to_owned()),
+        llvm_bin: request.tools.get(&Tool::Llvm).and_then(|llvm| llvm.path.clone()),
         needs,
         disk_gb: settings.disk_gb.filter(|_| builds),
         patches: matrix.patches.iter().filter(|patch| patch.spec.when.matches(&subject)).cloned().collect(),

@@ -1,6 +1,7 @@
 //! What tests and benchmarks share.
 
 pub mod corpus;
+pub mod example;
 
 use std::process::{Command, Stdio};
 

@@ -1,0 +1,113 @@
+//! Reads Bazel's build event file: which files each label made, and how many actions ran.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    io::BufReader,
+};
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+/// A label's files, by output group.
+pub type Groups = BTreeMap<String, Vec<Utf8PathBuf>>;
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Actions {
+    /// Compiles, links and other commands that were run.
+    pub executed: u64,
+    /// Those whose result came from the disk cache or the remote cache.
+    pub cached: u64,
+}
+
+#[derive(Default)]
+pub struct Events {
+    sets: HashMap<String, FileSet>,
+    completed: HashMap<String, Vec<OutputGroup>>,
+    pub exec_root: Utf8PathBuf,
+    pub actions: Actions,
+}
+
+impl Events {
+    pub fn read(file: &Utf8Path) -> Result<Self> {
+        let mut events = Self::default();
+        for event in serde_json::Deserializer::from_reader(BufReader::new(fs_err::File::open(file)?)).into_iter() {
+            let event: Event =
+                event.with_context(|| format!("cannot read Bazel's event file `{file}`; build again"))?;
+            events.sets.extend(event.id.named_set.map(|set| set.id).zip(event.named_set_of_files));
+            if let Some((target, completed)) = event.id.target_completed.zip(event.completed) {
+                events.completed.entry(canonical(&target.label)).or_default().extend(completed.output_group);
+            }
+            if let Some(workspace) = event.workspace_info {
+                events.exec_root = workspace.local_exec_root;
+            }
+            for runner in event.build_metrics.into_iter().flat_map(|metrics| metrics.action_summary.runner_count) {
+                match runner.name.as_str() {
+                    "total" | "internal" => {}
+                    name if name.ends_with("cache hit") => events.actions.cached += runner.count,
+                    _ => events.actions.executed += runner.count,
+                }
+            }
+        }
+        Ok(events)
+    }
+
+    pub fn groups(&self, label: &str) -> Groups {
+        let groups = self.completed.get(&canonical(label)).into_iter().flatten();
+        groups.map(|group| (group.name.clone(), self.files(&group.file_sets))).collect()
+    }
+
+    fn files(&self, roots: &[SetId]) -> Vec<Utf8PathBuf> {
+        let (mut pending, mut seen, mut files) = (Vec::from_iter(roots), BTreeSet::new(), BTreeSet::new());
+        while let Some(SetId { id }) = pending.pop() {
+            if let Some(set) = self.sets.get(id).filter(|_| seen.insert(id)) {
+                pending.extend(&set.file_sets);
+                // `uri` is not used: it may name a remote cache, and Bazel garbles it outside ASCII.
+                files.extend(
+                    set.files.iter().map(|file| self.exec_root.join(file.path_prefix.join("/")).join(&file.name)),
+                );
+            }
+        }
+        files.into_iter().collect()
+    }
+}
+
+/// `//a/b` is `//a/b:b`, and Bazel versions differ in how many `@` they write.
+fn canonical(label: &str) -> String {
+    let label = label.trim_start_matches('@');
+    if label.contains(':') {
+        label.to_owned()
+    } else {
+        format!("{label}:{}", label.rsplit('/').next().unwrap_or(label))
+    }
+}
+
+/// The parts of Bazel's messages that are used. Bazel leaves out any field that is empty.
+macro_rules! messages {
+    ($($name:ident { $($field:ident: $type:ty),* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        struct $name { $($field: $type),* }
+    )*};
+}
+
+messages! {
+    Event {
+        id: EventId,
+        named_set_of_files: Option<FileSet>,
+        completed: Option<Completed>,
+        workspace_info: Option<Workspace>,
+        build_metrics: Option<Metrics>
+    }
+    EventId { named_set: Option<SetId>, target_completed: Option<Target> }
+    SetId { id: String }
+    Target { label: String }
+    FileSet { files: Vec<File>, file_sets: Vec<SetId> }
+    File { name: String, path_prefix: Vec<String> }
+    Completed { output_group: Vec<OutputGroup> }
+    OutputGroup { name: String, file_sets: Vec<SetId> }
+    Workspace { local_exec_root: Utf8PathBuf }
+    Metrics { action_summary: ActionSummary }
+    ActionSummary { runner_count: Vec<Runner> }
+    Runner { name: String, count: u64 }
+}

@@ -1,0 +1,113 @@
+//! Runs one Bazel client: logs all that it says, follows its progress, and stops it on Ctrl-C.
+
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    process::{Child, Command, ExitStatus, Stdio},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use camino::Utf8Path;
+
+use crate::{
+    interrupt,
+    progress::{Meter, Progress},
+};
+
+/// How long an interrupted Bazel has to stop before it is killed. One that is short of memory never does.
+const GRACE: Duration = Duration::from_secs(10);
+
+pub struct Exit {
+    pub status: ExitStatus,
+    pub stdout: String,
+}
+
+pub fn run(
+    mut command: Command,
+    output_base: &Utf8Path,
+    log: &mut (impl Write + Send),
+    meter: &dyn Meter,
+    progress: &dyn Progress,
+) -> Result<Exit> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().with_context(|| format!("cannot start `{}`", command.get_program().display()))?;
+    let (mut stdout, stderr) = child.stdout.take().zip(child.stderr.take()).context("Bazel has no output streams")?;
+    std::thread::scope(|scope| {
+        let (alive, ended) = std::sync::mpsc::channel::<()>();
+        let logger = scope.spawn(move || {
+            let _alive = alive;
+            follow(stderr, log, meter, progress)
+        });
+        let reader = scope.spawn(move || {
+            let mut bytes = Vec::new();
+            stdout.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
+        });
+        let mut asked: Option<Instant> = None;
+        while ended.recv_timeout(Duration::from_millis(100)) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
+            if asked.is_none() && interrupt::requested() {
+                progress.step("stopping Bazel");
+                ask_to_stop(&mut child);
+                asked = Some(Instant::now());
+            } else if asked.is_some_and(|since| since.elapsed() > GRACE) {
+                kill_server(output_base);
+                child.kill()?;
+            }
+        }
+        let status = child.wait()?;
+        logger.join().expect("the logger does not panic")?;
+        Ok(Exit { status, stdout: reader.join().expect("the reader does not panic")? })
+    })
+}
+
+/// Runs `bazel shutdown`, and kills a server that does not obey it.
+pub fn shut_down(mut shutdown: Command, output_base: &Utf8Path) -> Result<()> {
+    let mut child = shutdown.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let start = Instant::now();
+    while child.try_wait()?.is_none() {
+        if start.elapsed() > GRACE {
+            kill_server(output_base);
+            child.kill()?;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(())
+}
+
+fn follow(stderr: impl Read, log: &mut impl Write, meter: &dyn Meter, progress: &dyn Progress) -> std::io::Result<()> {
+    for line in BufReader::new(stderr).split(b'\n') {
+        let line = line?;
+        let text = String::from_utf8_lossy(&line);
+        writeln!(log, "{text}")?;
+        progress.detail(&text);
+        if let Some((done, total)) = counts(&text) {
+            meter.set(done, Some(total));
+        }
+    }
+    Ok(())
+}
+
+/// The numbers in `[1,234 / 5,678] Compiling ...`.
+fn counts(line: &str) -> Option<(u64, u64)> {
+    let (done, total) = line.strip_prefix('[')?.split_once(']')?.0.split_once(" / ")?;
+    done.replace(',', "").parse().ok().zip(total.replace(',', "").parse().ok())
+}
+
+#[cfg(unix)]
+fn ask_to_stop(child: &mut Child) {
+    use rustix::process::{Pid, Signal, kill_process};
+    // It fails only if Bazel has ended already.
+    let _ = kill_process(Pid::from_child(child), Signal::INT);
+}
+
+/// The console has sent Ctrl-C to Bazel too.
+#[cfg(not(unix))]
+fn ask_to_stop(_: &mut Child) {}
+
+fn kill_server(output_base: &Utf8Path) -> Option<()> {
+    let pid: i32 =
+        std::fs::read_to_string(output_base.join("server").join("server.pid.txt")).ok()?.trim().parse().ok()?;
+    #[cfg(unix)]
+    return rustix::process::kill_process(rustix::process::Pid::from_raw(pid)?, rustix::process::Signal::KILL).ok();
+    #[cfg(not(unix))]
+    return Command::new("taskkill").args(["/F", "/T", "/PID", &pid.to_string()]).output().ok().map(drop);
+}

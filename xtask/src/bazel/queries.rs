@@ -1,0 +1,53 @@
+//! Questions about the repositories that Bazel fetches.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Failure, Job, Linked, Session};
+
+impl Session<'_> {
+    /// Has Bazel fetch a repository, and returns Bazel's own copy, which must not be edited.
+    pub fn fetch_repository(&mut self, job: &Job<'_>, name: &str) -> Result<Utf8PathBuf> {
+        let external = self.output_base.join("external");
+        // Bazel would take the link that an earlier --override_repository left for the real thing.
+        if external.join(name).is_symlink() {
+            crate::files::remove(&external.join(format!("@{name}.marker")))?;
+        }
+        match self.run("query", job, &[format!("@{name}//:all")]) {
+            // The marker says that the fetch worked, even where the BUILD file that needs the patch does not load.
+            Err(error) if !(error.is::<Failure>() && external.join(format!("@{name}.marker")).is_file()) => {
+                Err(error.context(format!("cannot fetch the repository `{name}` to patch it")))
+            }
+            _ => Ok(external.join(name)),
+        }
+    }
+
+    /// The repositories whose C, C++ or Objective-C code goes into the job's libraries.
+    pub fn linked(&mut self, job: &Job<'_>) -> Result<Vec<Linked>> {
+        let labels: Vec<String> = job.invocation.labels.values().map(|label| format!("\"{label}\"")).collect();
+        let mut args = self.build_flags(job.invocation)?;
+        args.extend(["--notool_deps", "--noimplicit_deps"].map(str::to_owned));
+        args.push(format!("kind(\"(cc|objc)_(library|import)\", deps({}))", labels.join(" + ")));
+        let listed = self.run("cquery", job, &args)?;
+        let repository = |line| Some(str::strip_prefix(line, '@')?.trim_start_matches('@').split_once("//")?.0);
+        let is_code = |name: &&str| !(name.is_empty() || *name == "bazel_tools" || name.starts_with("local_config_"));
+        let names: BTreeSet<&str> = listed.lines().filter_map(repository).filter(is_code).collect();
+        let external = self.output_base.join("external");
+        names
+            .into_iter()
+            .map(|name| Ok(Linked { repository: name.to_owned(), licenses: licenses(&external.join(name))? }))
+            .collect()
+    }
+}
+
+fn licenses(repository: &Utf8Path) -> Result<Vec<String>> {
+    let is_license = |file: &Utf8PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_uppercase();
+        ["LICENSE", "LICENCE", "COPYING", "NOTICE"].iter().any(|stem| name.starts_with(stem)) && file.is_file()
+    };
+    let entries = repository.read_dir_utf8().into_iter().flatten().flatten();
+    let files: BTreeSet<Utf8PathBuf> = entries.map(|entry| entry.into_path()).filter(is_license).collect();
+    files.iter().map(|file| Ok(String::from_utf8_lossy(&fs_err::read(file)?).into_owned())).collect()
+}

@@ -1,0 +1,115 @@
+//! Libraries that are downloaded instead of built.
+
+use std::io::Read;
+
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::{
+    bazel::Built,
+    digest::Sha256,
+    error::usage,
+    files,
+    matrix::LibraryKind,
+    net::{Downloads, redact},
+    plan::{Origin, TargetPlan},
+    platform::Arch,
+    text,
+};
+
+const MAX_MEMBER_BYTES: u64 = 4_000_000_000;
+
+struct Pinned<'a> {
+    library: usize,
+    url: &'a String,
+    sha256: Sha256,
+    member: Option<&'a str>,
+}
+
+fn pinned(target: &TargetPlan) -> Result<Vec<Pinned<'_>>> {
+    let mut all = Vec::new();
+    for (library, planned) in target.libraries.iter().enumerate() {
+        let Origin::Prebuilt { url, sha256, member, .. } = &planned.origin else { continue };
+        let sha256 = sha256.ok_or_else(|| {
+            usage(format!(
+                "`{}` takes a library from {}, which has no checksum in the matrix; \
+                 download it, check that it is what you expect, and add its `sha256` under `prebuilt`",
+                target.name,
+                redact(url)
+            ))
+        })?;
+        all.push(Pinned { library, url, sha256, member: member.as_deref() });
+    }
+    Ok(all)
+}
+
+pub fn check_pinned(target: &TargetPlan) -> Result<()> {
+    pinned(target).map(drop)
+}
+
+pub fn download_all(target: &TargetPlan, downloads: &Downloads<'_>) -> Result<()> {
+    pinned(target)?.iter().try_for_each(|each| each.download(downloads).map(drop))
+}
+
+/// Puts each prebuilt library in `folder`: one file for each architecture if `member` has `{arch}`, or else one for all.
+pub fn take_all(target: &TargetPlan, folder: &Utf8Path, downloads: &Downloads<'_>) -> Result<Vec<Built>> {
+    let mut all = Vec::new();
+    for each in pinned(target)? {
+        let download = each.download(downloads)?;
+        let is_aar = target.libraries[each.library].kind == LibraryKind::Aar;
+        let per_arch =
+            !is_aar && (target.archs.len() == 1 || each.member.is_some_and(|member| member.contains("{arch}")));
+        let archs: Vec<Option<Arch>> =
+            if per_arch { target.archs.iter().copied().map(Some).collect() } else { vec![None] };
+        for arch in archs {
+            let arch_name = arch.map(|arch| arch.name_on(target.os)).unwrap_or_default();
+            let member = each.member.map(|member| member.replace("{arch}", &arch_name));
+            let whole = each.url.split(['?', '#']).next().unwrap_or(each.url);
+            let name = member.as_deref().unwrap_or(whole).rsplit(['/', '\\']).next().unwrap_or_default();
+            let file = folder.join(format!("{}{arch_name}", each.library)).join(name);
+            files::write_with(&file, |out| match &member {
+                Some(member) => extract(&download, member, out),
+                None => Ok(std::io::copy(&mut fs_err::File::open(&download)?, out).map(drop)?),
+            })
+            .with_context(|| format!("cannot take the prebuilt library from {}", redact(each.url)))?;
+            all.push(Built { library: each.library, arch, file, import_library: None, symbols: None });
+        }
+    }
+    Ok(all)
+}
+
+impl Pinned<'_> {
+    fn download(&self, downloads: &Downloads<'_>) -> Result<Utf8PathBuf> {
+        downloads.get(std::slice::from_ref(self.url), &self.sha256)
+    }
+}
+
+/// From a zip of any name (AAR, wheel), or else a gzipped tar.
+fn extract(archive: &Utf8Path, member: &str, out: &mut std::fs::File) -> Result<()> {
+    let mut copy = |content: &mut dyn Read| {
+        let copied = std::io::copy(&mut content.take(MAX_MEMBER_BYTES + 1), out)?;
+        ensure!(copied <= MAX_MEMBER_BYTES, "`{member}` is past the limit of {}", text::size(MAX_MEMBER_BYTES));
+        Ok(())
+    };
+    let mut names = Vec::new();
+    if let Ok(mut zip) = zip::ZipArchive::new(fs_err::File::open(archive)?) {
+        for index in 0..zip.len() {
+            let mut entry = zip.by_index(index)?;
+            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            if name == member {
+                return copy(&mut entry);
+            }
+            names.push(name);
+        }
+    } else {
+        for entry in tar::Archive::new(flate2::read::MultiGzDecoder::new(fs_err::File::open(archive)?)).entries()? {
+            let mut entry = entry.context("it is not a zip or a .tgz; remove `member` to take the whole file")?;
+            let name = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_owned();
+            if name == member {
+                return copy(&mut entry);
+            }
+            names.push(name);
+        }
+    }
+    anyhow::bail!("it has no member `{member}`; {}", text::suggest(member, names))
+}
