@@ -1,0 +1,319 @@
+# TensorFlow Lite. docs/matrix.md explains every key, and docs/tflite.md what this recipe rests on.
+name: tflite
+description: TensorFlow Lite's C library and delegates
+
+upstream:
+  url: https://github.com/tensorflow/tensorflow/archive/refs/tags/v{version}.tar.gz
+  git: https://github.com/tensorflow/tensorflow
+  license: Apache-2.0
+  default: 2.19.0
+  versions:
+    2.9.1: { bazel: 5.0.0, sha256: 6eaf86ead73e23988fe192da1db68f4d3828bcdd0f3a9dc195935e339c95dbdc }
+    2.10.0: { bazel: 5.1.1, sha256: b5a1bb04c84b6fe1538377e5a1f649bb5d5f0b2e3625a3c526ff3a8af88633e8 }
+    2.13.0: { bazel: 5.3.0, sha256: e58c939079588623e6fa1d054aec2f90f95018266e0a970fd353a5244f5173dc }
+    2.14.0: { bazel: 6.1.0, sha256: ce357fd0728f0d1b0831d1653f475591662ec5bca736a94ff789e6b1944df19f }
+    2.15.0: { bazel: 6.1.0, sha256: 9cec5acb0ecf2d47b16891f8bc5bc6fbfdffe1700bdadc0d9ebe27ea34f0c220 }
+    2.16.1: { bazel: 6.5.0, sha256: c729e56efc945c6df08efe5c9f5b8b89329c7c91b8f40ad2bb3e13900bd4876d }
+    2.17.0: { bazel: 6.5.0, sha256: 9cc4d5773b8ee910079baaecb4086d0c28939f024dd74b33fc5e64779b6533dc }
+    2.18.0: { bazel: 6.5.0, sha256: d7876f4bb0235cac60eb6316392a7c48676729860da1ab659fb440379ad5186d }
+    2.19.0: { bazel: 6.5.0, sha256: 4691b18e8c914cdf6759b80f1b3b7f3e17be41099607ed0143134f38836d058e }
+    2.19.1: { bazel: 6.5.0, sha256: fcfb3e88ab3eebdbab98a03c869a4d2616d52ea166c8d8021de1ef921b47be8d }
+    2.20.0: { bazel: 7.4.1, sha256: a640d1f97be316a09301dfc9347e3d929ad4d9a2336e3ca23c32c93b0ff7e5d0 }
+    2.21.0: { bazel: 7.7.0, sha256: ef3568bb4865d6c1b2564fb5689c19b6b9a5311572cd1f2ff9198636a8520921 }
+
+bazel_sha256:
+  bazel-7.7.0-linux-x86_64: fe7e799cbc9140f986b063e06800a3d4c790525075c877d00a7112669824acbf
+
+platforms:
+  linux:
+    x86_64: [--config=linux]
+    arm64: [--config=elinux_aarch64]
+  macos:
+    x86_64: [--config=macos, --cpu=darwin_x86_64, --macos_cpus=x86_64]
+    arm64: [--config=macos_arm64, --macos_cpus=arm64]
+  ios:
+    arm64: [--config=ios_arm64]
+    sim-arm64: [--config=ios_sim_arm64]
+    sim-x86_64: [--config=ios_x86_64]
+  android:
+    arm64-v8a: [--config=android_arm64]
+    armeabi-v7a: [--config=android_arm]
+    x86_64: [--config=android_x86_64]
+
+targets:
+  linux-x86_64:
+    os: linux
+    archs: [x86_64]
+    libraries: &desktop-library
+      - label: //tensorflow/lite/c:tensorflowlite_c
+        exports: [TfLiteVersion, TfLiteModelCreate, TfLiteInterpreterCreate, TfLiteInterpreterInvoke, TfLiteXNNPackDelegateCreate]
+    headers: &c-headers
+      - tensorflow/lite/c/c_api.h
+      - tensorflow/lite/c/c_api_experimental.h
+      - tensorflow/lite/c/common.h
+      - tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h
+  linux-arm64:
+    os: linux
+    archs: [arm64]
+    compiler: bundled
+    libraries: *desktop-library
+    headers: *c-headers
+  linux-gpu:
+    os: linux
+    archs: [x86_64]
+    libraries:
+      - label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_delegate.so
+        exports: &gpu-exports [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default]
+    headers: [tensorflow/lite/delegates/gpu/delegate.h]
+    system_libraries: [libEGL.so.1, libGLESv2.so.2]
+  windows-x86_64:
+    os: windows
+    archs: [x86_64]
+    libraries: *desktop-library
+    headers: *c-headers
+  macos:
+    os: macos
+    archs: [x86_64, arm64]
+    min_os: 11.0
+    libraries: *desktop-library
+    headers: *c-headers
+  macos-metal:
+    os: macos
+    archs: [x86_64, arm64]
+    min_os: 12.0
+    libraries:
+      - label: //tensorflow/lite/delegates/gpu:tensorflow_lite_gpu_dylib
+        name: libtensorflowlite_metal_delegate.dylib
+        exports: &metal-exports [TFLGpuDelegateCreate, TFLGpuDelegateDelete, TFLGpuDelegateOptionsDefault]
+    headers: [tensorflow/lite/delegates/gpu/metal_delegate.h]
+  ios:
+    os: ios
+    archs: &ios-archs [arm64, sim-arm64, sim-x86_64]
+    libraries:
+      - label: //tensorflow/lite/ios:TensorFlowLiteC_framework
+        kind: framework
+        exports: &c-exports [TfLiteVersion, TfLiteModelCreate, TfLiteInterpreterCreate, TfLiteInterpreterInvoke]
+    headers: *c-headers
+  ios-metal:
+    os: ios
+    archs: *ios-archs
+    libraries:
+      - { label: "//tensorflow/lite/ios:TensorFlowLiteCMetal_framework", kind: framework, exports: *metal-exports }
+    headers: [tensorflow/lite/delegates/gpu/metal_delegate.h]
+  ios-coreml:
+    os: ios
+    archs: *ios-archs
+    libraries:
+      - label: //tensorflow/lite/ios:TensorFlowLiteCCoreML_framework
+        kind: framework
+        exports: [TfLiteCoreMlDelegateCreate, TfLiteCoreMlDelegateDelete]
+    headers: [tensorflow/lite/delegates/coreml/coreml_delegate.h]
+  android:
+    os: android
+    archs: &abis [arm64-v8a, armeabi-v7a, x86_64]
+    libraries:
+      - { label: "//tensorflow/lite/c:tensorflowlite_c", exports: *c-exports }
+      - label: //tensorflow/lite/java:tensorflow-lite
+        kind: aar
+        exports: *c-exports
+        # The dexer's two defines are for build-tools 31, which has d8 but no dx.jar.
+        flags: &aar-flags
+          - --host_crosstool_top=@bazel_tools//tools/cpp:toolchain
+          - --define=android_dexmerger_tool=d8_dexmerger
+          - --define=android_incremental_dexing_tool=d8_dexbuilder
+    headers: *c-headers
+  android-gpu:
+    os: android
+    archs: *abis
+    opencl: true
+    libraries:
+      - when: &gpu-builds { version: "<2.17 || >=2.18" }
+        label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_delegate.so
+        exports: *gpu-exports
+        flags: [--copt=-fvisibility=hidden]
+      - when: *gpu-builds
+        label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_gl.so
+        exports: [TfLiteGpuDelegateCreate, TfLiteGpuDelegateDelete, TfLiteGpuDelegateBindBufferToTensor]
+        flags: [--copt=-fvisibility=hidden]
+      - when: *gpu-builds
+        label: //tensorflow/lite/java:tensorflow-lite-gpu
+        kind: aar
+        exports: *gpu-exports
+        flags: *aar-flags
+      - when: { version: "2.17" }
+        kind: aar
+        name: tensorflow-lite-gpu.aar
+        exports: *gpu-exports
+        prebuilt:
+          maven: com.google.ai.edge.litert:litert-gpu:1.4.0
+          # sha256: no checksum is known. Download the file, check it, and pin it here.
+          why: 2.17's GPU delegate does not build, so this is LiteRT's, in its first release with 16 KB pages
+    headers: [tensorflow/lite/delegates/gpu/delegate.h]
+
+rules:
+  # Every target
+
+  - disk_gb: 20
+    runner: ubuntu-24.04
+    why: Bazel fetches LLVM's source even for Lite
+  - when: { version: "<2.11" }
+    needs: { python: { version: ">=3.7, <3.11", prefer: 3.10 }, numpy: {} }
+    why: the workspace is configured with the host's Python
+  - when: { version: ">=2.11, <2.14" }
+    needs: { python: { version: ">=3.8, <3.12", prefer: 3.11 }, numpy: {} }
+    why: the workspace is configured with the host's Python
+  - when: { version: ">=2.14" }
+    needs: { python: { version: ">=3.9", prefer: 3.11 } }
+    env: { TF_PYTHON_VERSION: "3.11", HERMETIC_PYTHON_VERSION: "3.11" }
+    why: Bazel downloads its own Python, which must be one that has a lock file
+  - when: { target: [linux-x86_64, linux-arm64, windows-x86_64, macos] }
+    flags: [--define=tflite_with_xnnpack=true]
+    why: XNNPACK has the fast CPU kernels
+  - when: { target: [android*, ios*, macos-metal], version: ">=2.10" }
+    cxx_std: 17
+    why: the cross toolchains default to an older standard
+  - when: { target: [android-gpu, linux-gpu, macos-metal], profile: release }
+    flags: [--copt=-Os, --copt=-DTFLITE_GPU_BINARY_RELEASE, --linkopt=-s, --strip=always]
+    why: GPU delegates are built for size
+
+  # Linux
+
+  - when: { os: linux }
+    max_glibc: 2.35
+    runner: ubuntu-22.04
+    why: it must load on Ubuntu 22.04
+  - when: { target: [linux-x86_64, linux-gpu] }
+    needs: { gcc: { version: ">=9", prefer: 12 } }
+    why: older ones lack parts of C++17
+  - when: { version: ">=2.15", tool: { gcc: "<11" } }
+    flags: [--define=xnn_enable_avxvnni=false, --define=xnn_enable_avx512amx=false]
+    why: gcc has these instructions from 11
+  - when: { version: ">=2.17", tool: { gcc: "<12" } }
+    flags: [--define=xnn_enable_avx512fp16=false]
+    why: gcc has -mavx512fp16 from 12
+  - when: { version: ">=2.18", tool: { gcc: "<13" } }
+    flags: [--define=xnn_enable_avxvnniint8=false]
+    why: gcc has -mavxvnniint8 from 13
+  - when: { target: linux-gpu }
+    needs: { egl: {} }
+    flags:
+      - --copt=-DMESA_EGL_NO_X11_HEADERS
+      - --copt=-DEGL_NO_X11
+      - --copt=-DCL_TARGET_OPENCL_VERSION=210
+      - --copt=-fvisibility=default
+      - --linkopt=-lEGL
+      - --linkopt=-lGLESv2
+    why: it uses EGL without X11, and upstream links the GL libraries only on Android
+
+  # Windows
+
+  - when: { os: windows }
+    runner: windows-2022
+    needs: { msvc: { version: ">=16.9, <18", untried: ">=18", prefer: 17 } }
+    flags: [--features=static_link_msvcrt]
+    why: with a static C runtime, the DLL loads without the Visual C++ redistributable
+  - when: { os: windows, version: "<2.16" }
+    needs: { msvc: { version: ">=16, <17.6", prefer: 16 } }
+    why: Bazel before 6.3 cannot find Visual Studio 17.6 or later
+  - when: { os: windows, version: ">=2.17" }
+    cxx_std: 20
+    why: operator.cc uses designated initializers
+
+  # Apple
+
+  - when: { os: [macos, ios] }
+    runner: macos-15
+    needs:
+      xcode: { version: ">=14, <16.3", untried: ">=16.3", prefer: 16.2 }
+      macos: { version: "<26" }
+    why: Xcode 16.3 rejects the bundled zlib, and macOS 26 will not run Bazel's clang wrapper
+  - when: { os: [macos, ios], tool: { xcode: ">=16.3" } }
+    flags: [--copt=-Dfdopen=fdopen, --host_copt=-Dfdopen=fdopen]
+    why: keeps the bundled zlib from redefining fdopen
+  - when: { os: macos }
+    flags: ["--linkopt=-Wl,-headerpad_max_install_names"]
+    why: packaging rewrites the install name
+  - when: { target: macos, arch: x86_64, version: "<2.15" }
+    flags: [--cpu=darwin]
+    why: the bundled cpuinfo knows an Intel Mac only by this name
+  - when: { target: macos-metal }
+    flags: [--apple_platform_type=macos, --copt=-fvisibility=default]
+    why: the delegate is otherwise built for iOS, with its functions hidden
+  - when: { os: ios }
+    min_os: 12.0
+    why: the Metal delegate uses any_cast, which iOS has from 12
+
+  # Android. `min_os` is the API level; `ndk` is the NDK's revision, a different number.
+
+  - when: { os: android }
+    min_os: 26
+    why: the GPU delegate uses AHardwareBuffer, which Android has from API level 26
+  - when: { os: android }
+    flags: ["--linkopt=-Wl,-z,max-page-size=16384", "--linkopt=-Wl,-z,common-page-size=16384"]
+    why: Google Play requires 16 KB pages, and upstream sets them for only some libraries
+  - when: { os: android }
+    needs:
+      android-platform: { version: ">=31", prefer: 31 }
+      android-build-tools: { version: "31", untried: ">=32", prefer: 31.0.0 }
+      jdk: { version: ">=11", prefer: 17 }
+    why: the AAR's manifest has uses-native-library, which came with build-tools 31
+  - when: { os: android, version: "<2.15" }
+    needs: { ndk: { version: ">=19, <22", prefer: 21.4.7075529 } }
+    why: Bazel's own NDK rule needs the platforms folder, which r22 dropped
+  - when: { os: android, version: ">=2.15" }
+    needs: { ndk: { version: ">=19, <22 || 25", untried: ">=26", prefer: 25.2.9519653 } }
+    why: upstream supports r19 to r21, and r25
+  - when: { os: android, version: "2.10" }
+    flags: [--dynamic_mode=off]
+    why: builds of 2.10 have needed libc++_shared.so
+  - when: { arch: [arm64, arm], version: ">=2.14", tool: { ndk: "<22" } }
+    flags: [--define=xnn_enable_arm_i8mm=false, --define=xnn_enable_arm_bf16=false]
+    why: NDK r21's clang 9 lacks these instructions
+  - when: { arch: [arm64, arm], version: "2.15", tool: { ndk: "<22" } }
+    flags: [--define=xnn_enable_arm_fp16=false]
+    why: NDK r21 cannot compile 2.15's half-precision kernels
+  - when: { arch: x86_64, version: ">=2.15", tool: { ndk: "<22" } }
+    flags: [--define=xnn_enable_avxvnni=false, --define=xnn_enable_avx512amx=false, --define=xnn_enable_avx512fp16=false]
+    why: NDK r21's clang 9 lacks these instructions
+  - when: { arch: x86_64, version: ">=2.18", tool: { ndk: "<26" } }
+    flags: [--define=xnn_enable_avxvnniint8=false]
+    why: clang has -mavxvnniint8 from 16, and NDK r25's is 14
+  - when: { target: android-gpu, version: "<2.17 || >=2.18" }
+    headers: [tensorflow/lite/delegates/gpu/gl_delegate.h]
+    why: the GL delegate ships only where it is built
+  - when: { target: android-gpu, version: "2.21" }
+    refuse: true
+    why: the only known build of this delegate is from a fork whose changes are unknown
+
+  # What each recipe rests on. All else is untried, and Slipway itself has compiled no TensorFlow.
+
+  - when: { version: "2.9.1 || 2.10.0 || 2.13.0", target: [linux-x86_64, windows-x86_64, macos*, android*] }
+    evidence: "a peer's build: asus4/tf-lite-unity-sample"
+    why: its script and patches at these tags
+  - when: { version: "2.9.1 || 2.10.0 || 2.13.0", os: ios }
+    evidence: "a peer's build for devices: asus4/tf-lite-unity-sample; simulators untried"
+    why: its script and patches at these tags
+  - when: { version: "2.13.0", target: linux-gpu }
+    evidence: "a peer's build: asus4/tf-lite-unity-sample"
+    why: it last rebuilt this delegate for 2.13
+  - when: { version: "2.15.0 || 2.17.0 || 2.19.0", target: [linux-x86_64, linux-arm64, windows-x86_64, macos*, ios*] }
+    evidence: "a peer's build: DeNA/tflite-runtime-builder"
+    why: its workflow at these tags, and asus4's fork of it for 2.17
+  - when: { version: "2.15.0 || 2.17.0 || 2.19.0", os: android }
+    evidence: "a peer's build with NDK r21: DeNA/tflite-runtime-builder"
+    why: its workflow at these tags, and asus4's fork of it for 2.17
+  - when: { version: "2.17", target: android-gpu }
+    evidence: "untried: prebuilt by Google as LiteRT"
+    why: it is not a build of this source
+
+package:
+  notices: true
+  cmake_name: TensorFlowLite
+  debug_postfix: d
+  bundle_id_prefix: org.tensorflow
+  rules:
+    - when: { os: ios, version: ">=2.19" }
+      privacy_manifest: tensorflow/lite/ios/{framework}.xcprivacy
+
+debug:
+  sources: [tensorflow/lite]

@@ -1,0 +1,7 @@
+when: { os: macos, version: "2.13" }
+why: Apple's linker rejects --no-undefined (fixed upstream by pull request 60771)
+replace:
+  - file: tensorflow/lite/build_def.bzl
+    find: '"//conditions:default": ["-Wl,--no-undefined"],'
+    with: '"//tensorflow:macos": ["-Wl,-undefined,error"], "//conditions:default": ["-Wl,--no-undefined"],'
+    count: 2
