@@ -78,7 +78,7 @@ pub fn place_framework(inputs: &Inputs<'_>, library: &Library<'_>, out: &mut Ass
         }
         let simulator = folder.ends_with("-simulator");
         framework.write_plist(
-            &Identity::of(inputs.plan),
+            &Identity::new(&inputs.plan.name, &inputs.plan.release, &inputs.plan.packaging),
             inputs.target.os,
             simulator,
             inputs.target.min_os.as_ref(),

@@ -6,7 +6,11 @@ use anyhow::{Context, Result};
 use plist::{Dictionary, Value};
 
 use super::{Content, Entries, rel};
-use crate::{plan::Plan, platform::Os, version::Dotted};
+use crate::{
+    matrix::{Name, Packaging},
+    platform::Os,
+    version::{Dotted, Release},
+};
 
 pub const PRIVACY_MANIFEST: &str = "PrivacyInfo.xcprivacy";
 
@@ -26,11 +30,10 @@ pub struct Identity {
 }
 
 impl Identity {
-    pub fn of(plan: &Plan) -> Self {
-        let prefix = plan.packaging.bundle_id_prefix.as_ref();
+    pub fn new(name: &Name, release: &Release, packaging: &Packaging) -> Self {
+        let id_prefix = packaging.bundle_id_prefix.as_ref().map_or(format!("org.{name}"), ToString::to_string);
         // The App Store takes three integers, so `-p1` cannot be spelt.
-        let version = plan.release.ordered().to_string();
-        Self { id_prefix: prefix.map_or(format!("org.{}", plan.name), ToString::to_string), version }
+        Self { id_prefix, version: release.ordered().to_string() }
     }
 }
 

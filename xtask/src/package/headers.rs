@@ -2,7 +2,11 @@
 //!
 //! Every branch of an `#if` is followed, because the consumer's macros are not known.
 
-use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    sync::LazyLock,
+};
 
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
@@ -58,6 +62,28 @@ pub fn collect(
     let mut entries = Entries::new();
     shipped.into_iter().try_for_each(|(path, (_, text))| entries.add_bytes(path, text))?;
     Ok(entries)
+}
+
+/// Makes headers find each other with no include path, as they must in a framework.
+///
+/// Also returns the ones that another includes.
+pub fn self_contained(headers: &Entries) -> Result<(Entries, BTreeSet<RelPath>)> {
+    let (mut rewritten, mut included) = (Entries::new(), BTreeSet::new());
+    for (path, content) in headers.iter() {
+        let mut text = content.read()?;
+        for include in includes(&text).into_iter().rev() {
+            let mut candidates = include.candidates(path, &[]).into_iter();
+            let Some(found) = candidates.find(|found| headers.get(found.as_str()).is_some()) else { continue };
+            let (from, to): (Vec<_>, Vec<_>) =
+                (path.as_str().split('/').collect(), found.as_str().split('/').collect());
+            let shared = from[..from.len() - 1].iter().zip(&to).take_while(|(a, b)| a == b).count();
+            let relative = format!("\"{}{}\"", "../".repeat(from.len() - 1 - shared), to[shared..].join("/"));
+            text.splice(include.span.start - 1..=include.span.end, relative.bytes());
+            included.insert(found);
+        }
+        rewritten.add_bytes(path.clone(), text)?;
+    }
+    Ok((rewritten, included))
 }
 
 fn replace<'a>(edit: &HeaderEdit, headers: impl Iterator<Item = (&'a RelPath, &'a mut Vec<u8>)>) -> Result<()> {

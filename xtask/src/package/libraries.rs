@@ -4,8 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 use camino::Utf8Path;
 
 use super::{
-    Assembled, Content, Entries, Inputs, apple,
-    own_name::{Renames, elf},
+    Assembled, Content, Entries, Inputs,
+    android_manifest::Manifest,
+    apple,
+    own_name::{Renames, elf, pe},
     rel,
 };
 use crate::{
@@ -127,27 +129,44 @@ fn elf_or_static(
 
 fn windows(inputs: &Inputs<'_>, library: &Library<'_>, renames: &Renames, out: &mut Assembled) -> Result<Linkable> {
     let [built] = library.built.as_slice() else { bail!("a Windows target has one architecture; split the target") };
-    let mut files = vec![(format!("lib/{}", library.name), &built.file)];
+    let mut renamed = |file: &Utf8Path, name: &str| match Content::File(file.to_owned()) {
+        file if renames.is_empty() => Ok(file),
+        file => pe::rename(&file, name, renames, inputs.scratch, &mut |warning| out.warnings.push(warning)),
+    };
+    let mut files = vec![(format!("lib/{}", library.name), Content::File(built.file.clone()))];
     if library.kind == LibraryKind::Shared {
-        let path = Utf8Path::new(&library.name);
-        ensure!(path.extension().is_some(), "Windows cannot load a DLL that has no extension; end its `name` in .dll");
-        files = vec![(format!("bin/{path}"), &built.file)];
-        files.extend(built.import_library.iter().map(|file| (format!("lib/{}", path.with_extension("lib")), file)));
+        let name = library.name.as_str();
+        let (stem, _) =
+            name.rsplit_once('.').context("Windows cannot load a DLL that has no extension; end its `name` in .dll")?;
+        let import_name = format!("{stem}.lib");
+        let import_library = match &built.import_library {
+            Some(file) => Some(renamed(file, &import_name)?),
+            None => pe::import_library(&built.file, name)?,
+        };
+        files = vec![(format!("bin/{name}"), renamed(&built.file, library.made_as)?)];
+        files.extend(import_library.map(|content| (format!("lib/{import_name}"), content)));
     }
-    let _ = (inputs, renames);
-    for (path, file) in &files {
-        out.entries.add_file(rel(path)?, file)?;
-    }
-    Ok(library.linkable(files.into_iter().map(|(path, _)| path).collect(), None))
+    let members = files.iter().map(|(path, _)| path.clone()).collect();
+    files.into_iter().try_for_each(|(path, content)| out.entries.add(rel(path)?, content))?;
+    Ok(library.linkable(members, None))
 }
 
 /// Packing an AAR again drops its files' times, and the ABIs that the target lacks.
+///
+/// Its manifest gains the target's promises, so that Gradle holds an app to them.
 fn aar(inputs: &Inputs<'_>, library: &Library<'_>, out: &mut Assembled) -> Result<Linkable> {
     let mut entries = Entries::read(&library.built[0].file, inputs.scratch)?;
     entries.retain(|path, _| match path.as_str().strip_prefix("jni/").and_then(|rest| rest.split_once('/')) {
         Some((abi, _)) => inputs.target.archs.iter().any(|arch| arch.cpu.android_abi() == abi),
         None => true,
     });
+    let mut manifest = Manifest::of_aar(&entries)?;
+    let promised = inputs.target.min_os.as_ref().map(|level| level.part(0));
+    if promised > manifest.min_sdk || (inputs.target.opencl && !manifest.opencl) {
+        manifest.min_sdk = manifest.min_sdk.max(promised);
+        manifest.opencl |= inputs.target.opencl;
+        manifest.complete(&mut entries)?;
+    }
     ensure!(library.name.ends_with(".aar"), "Gradle knows an AAR by its extension; end its `name` in .aar");
     let path = rel(format!("aar/{}", library.name))?;
     let file = path.under(&inputs.scratch.join("repacked"));

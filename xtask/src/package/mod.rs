@@ -1,12 +1,13 @@
 //! Lays built libraries out as entries, and writes entries as archives that are the same bytes everywhere.
 
+pub mod android_manifest;
 mod apple;
 mod assemble;
 mod consumers;
 mod deflate;
 mod entries;
 pub mod framework;
-mod headers;
+pub mod headers;
 mod libraries;
 mod notices;
 pub mod own_name;

@@ -1,7 +1,8 @@
 //! Gives an ELF library a new soname, and new names for the libraries that it needs.
 //!
-//! The string table has no room to grow, so a longer copy goes into a new segment at the end of the
-//! file, with the program headers. Code and symbols stay where they are, so debug symbols still fit.
+//! The string table has no room to grow, so a longer copy goes at the end of the last segment.
+//! No address changes, so debug symbols still fit. A new segment would move the program headers,
+//! and GNU `strip` breaks such a file.
 
 use anyhow::{Context, Result, ensure};
 
@@ -9,16 +10,20 @@ use super::{DAMAGED, Renames, c_string, number, set_number, span};
 
 const PT_LOAD: usize = 1;
 const PT_DYNAMIC: usize = 2;
-const PT_PHDR: usize = 6;
-const PF_R: usize = 4;
+const SHT_PROGBITS: usize = 1;
 const SHT_STRTAB: usize = 3;
+const SHT_NOBITS: usize = 8;
+const SHF_ALLOC: usize = 2;
+const SHF_TLS: usize = 0x400;
 const DT_NEEDED: usize = 1;
 const DT_STRTAB: usize = 5;
 const DT_STRSZ: usize = 10;
 const DT_SONAME: usize = 14;
 const DT_VERNEED: usize = 0x6fff_fffe;
 const DT_VERNEEDNUM: usize = 0x6fff_ffff;
-const MAX_PADDING: usize = 1 << 30;
+const MAX_ZEROS: usize = 1 << 30;
+/// Sections that are not loaded move by a multiple of this, which keeps them aligned.
+const SECTION_ALIGN: usize = 64;
 
 pub fn soname(file: &[u8]) -> Result<Option<String>> {
     let elf = Elf::parse(file)?;
@@ -53,40 +58,40 @@ struct Elf<'a> {
     file: &'a [u8],
     /// The size of an address: 4 or 8. Most fields' places follow from it.
     word: usize,
-    segments: Vec<Segment<'a>>,
+    segments: Vec<Segment>,
     /// Each dynamic entry's tag, and the offset of its value.
     dynamic: Vec<(usize, usize)>,
 }
 
-struct Segment<'a> {
-    header: &'a [u8],
+struct Segment {
+    /// The offset of its program header.
+    header: usize,
     kind: usize,
     offset: usize,
     address: usize,
     file_size: usize,
     memory_size: usize,
-    align: usize,
 }
 
 impl<'a> Elf<'a> {
     fn parse(file: &'a [u8]) -> Result<Self> {
         ensure!(matches!(file, [0x7f, b'E', b'L', b'F', 1 | 2, 1, ..]), "it is not a little-endian ELF file");
         let word = usize::from(file[4]) * 4;
-        let size = 8 + 6 * word;
-        let table = span(file, number(file, 24 + word, word)?, number(file, 32 + 3 * word, 2)? * size)?;
-        let segment = |header: &'a [u8]| {
-            let field = |index: usize| number(header, index * word, word);
+        let (table, count) = (number(file, 24 + word, word)?, number(file, 32 + 3 * word, 2)?);
+        let segment = |index: usize| {
+            let header = table + index * (8 + 6 * word);
+            let field = |index: usize| number(file, header + index * word, word);
+            let kind = number(file, header, 4)?;
             Ok(Segment {
                 header,
-                kind: number(header, 0, 4)?,
+                kind,
                 offset: field(1)?,
                 address: field(2)?,
                 file_size: field(4)?,
                 memory_size: field(5)?,
-                align: number(header, size - word, word)?,
             })
         };
-        let segments = table.chunks(size).map(segment).collect::<Result<Vec<_>>>()?;
+        let segments = (0..count).map(segment).collect::<Result<Vec<_>>>()?;
         let table = segments.iter().find(|segment| segment.kind == PT_DYNAMIC).context("it is not a shared library")?;
         let mut dynamic = Vec::new();
         for entry in (table.offset..table.offset + table.file_size).step_by(2 * word) {
@@ -106,7 +111,7 @@ impl<'a> Elf<'a> {
         number(self.file, self.slots(tag).next().context(DAMAGED)?, self.word)
     }
 
-    fn loads(&self) -> impl Iterator<Item = &Segment<'a>> {
+    fn loads(&self) -> impl Iterator<Item = &Segment> {
         self.segments.iter().filter(|segment| segment.kind == PT_LOAD)
     }
 
@@ -133,63 +138,46 @@ impl<'a> Elf<'a> {
 
     fn append_strings(&self, out: &mut Vec<u8>, strings: &[u8]) -> Result<()> {
         let word = self.word;
-        let align = self.loads().map(|load| load.align).max().unwrap_or(0).max(4096);
-        let end = self.loads().map(|load| load.address + load.memory_size).max().unwrap_or(0);
-        // The offset is the address too, which is how Android's loader finds the program headers.
-        let start = end.max(out.len()).next_multiple_of(align);
-        ensure!(start - out.len() <= MAX_PADDING, "its segments lie too far apart to add another");
-        let table_size = (self.segments.len() + 1) * (8 + 6 * word);
-        let strings_at = start + table_size;
+        let last = self.loads().max_by_key(|load| load.address).context(DAMAGED)?;
+        let cut = last.offset + last.file_size;
+        let in_order = self.segments.iter().all(|segment| segment.offset + segment.file_size <= cut);
+        ensure!(in_order && cut <= out.len(), "its segments are in an unusual order");
+        // What the loader would fill with zeros lies before the strings, so the file must now hold it.
+        let zeros = last.memory_size.checked_sub(last.file_size).filter(|zeros| *zeros <= MAX_ZEROS);
+        let mut inserted = vec![0; zeros.context("it has more than 1 GiB of zeroed data")?];
+        inserted.extend(strings);
+        inserted.resize(inserted.len().next_multiple_of(SECTION_ALIGN), 0);
+        let (address, offset) = (last.address + last.memory_size, last.offset + last.memory_size);
 
-        let mut headers = Vec::new();
-        for segment in &self.segments {
-            headers.push(match segment.kind {
-                PT_PHDR => self.read_only_segment(PT_PHDR, start, table_size, word)?,
-                _ => segment.header.to_vec(),
-            });
+        for size in [4, 5] {
+            set_number(out, last.header + size * word, word, last.memory_size + strings.len())?;
         }
-        let last_load = self.segments.iter().rposition(|segment| segment.kind == PT_LOAD).context(DAMAGED)?;
-        headers.insert(last_load + 1, self.read_only_segment(PT_LOAD, start, table_size + strings.len(), align)?);
-        set_number(out, 24 + word, word, start)?;
-        set_number(out, 32 + 3 * word, 2, headers.len())?;
-
-        for (tag, value) in [(DT_STRTAB, strings_at), (DT_STRSZ, strings.len())] {
+        for (tag, value) in [(DT_STRTAB, address), (DT_STRSZ, strings.len())] {
             self.slots(tag).try_for_each(|slot| set_number(out, slot, word, value))?;
         }
-        if let Some(section) = self.string_section()? {
-            for (field, value) in [(1, strings_at), (2, strings_at), (3, strings.len())] {
-                set_number(out, section + 8 + field * word, word, value)?;
-            }
-        }
-        out.resize(start, 0);
-        out.extend(headers.concat());
-        out.extend(strings);
-        Ok(())
-    }
-
-    fn read_only_segment(&self, kind: usize, start: usize, size: usize, align: usize) -> Result<Vec<u8>> {
-        let word = self.word;
-        let mut header = vec![0; 8 + 6 * word];
-        set_number(&mut header, 0, 4, kind)?;
-        set_number(&mut header, if word == 8 { 4 } else { 24 }, 4, PF_R)?;
-        for (index, value) in [start, start, start, size, size].into_iter().enumerate() {
-            set_number(&mut header, (index + 1) * word, word, value)?;
-        }
-        set_number(&mut header, 8 + 5 * word, word, align)?;
-        Ok(header)
-    }
-
-    /// The offset of the section header of the dynamic strings, which is what linkers read.
-    fn string_section(&self) -> Result<Option<usize>> {
-        let (file, word) = (self.file, self.word);
-        let (table, count) = (number(file, 24 + 2 * word, word)?, number(file, 36 + 3 * word, 2)?);
+        // Linkers and `strip` go by the section headers.
+        let (table, count) = (number(self.file, 24 + 2 * word, word)?, number(self.file, 36 + 3 * word, 2)?);
         for header in (0..count).map(|index| table + index * (16 + 6 * word)) {
-            if number(file, header + 4, 4)? == SHT_STRTAB
-                && number(file, header + 8 + word, word)? == self.value(DT_STRTAB)?
-            {
-                return Ok(Some(header));
+            let [flags_at, address_at, offset_at, size_at] = [0, 1, 2, 3].map(|field| header + 8 + field * word);
+            let field = |at| number(self.file, at, word);
+            let (kind, flags) = (number(self.file, header + 4, 4)?, field(flags_at)?);
+            if flags & SHF_ALLOC == 0 && field(offset_at)? >= cut {
+                set_number(out, offset_at, word, field(offset_at)? + inserted.len())?;
+            } else if kind == SHT_STRTAB && field(address_at)? == self.value(DT_STRTAB)? {
+                for (at, value) in [(address_at, address), (offset_at, offset), (size_at, strings.len())] {
+                    set_number(out, at, word, value)?;
+                }
+            } else if kind == SHT_NOBITS && flags & SHF_TLS == 0 && field(address_at)? >= last.address {
+                set_number(out, header + 4, 4, SHT_PROGBITS)?;
+                set_number(out, offset_at, word, last.offset + field(address_at)? - last.address)?;
             }
         }
-        Ok(None)
+        if table >= cut {
+            set_number(out, 24 + 2 * word, word, table + inserted.len())?;
+        }
+        let rest = out.split_off(cut);
+        out.extend(inserted);
+        out.extend(rest);
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod elf;
 pub mod macho;
+pub mod pe;
 
 use std::collections::BTreeMap;
 
