@@ -1,1 +1,5 @@
-//! What the GitHub Actions workflows ask of Slipway.
+//! What the GitHub Actions workflows need besides the everyday verbs.
+
+pub mod actions;
+pub mod jobs;
+pub mod watch;

@@ -1,0 +1,155 @@
+//! A release that is ready to go: checked targets, fresh bundles, and the files that describe them.
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{checks, sbom};
+use crate::{
+    bundle,
+    dist::{self, Asset, BundleRecord, Manifest, ReleaseFolder, TargetRecord},
+    files::{self, Scratch},
+    plan::Plan,
+    platform::Profile,
+    progress::Progress,
+    text,
+    version::Release,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    Targets,
+    /// Also the bundles that the matrix switches on.
+    TargetsAndBundles,
+}
+
+pub struct File {
+    pub asset: Asset,
+    pub path: Utf8PathBuf,
+}
+
+pub struct Candidate {
+    manifest: Manifest,
+    /// In the order of upload, the checksums last.
+    files: Vec<File>,
+    folder: ReleaseFolder,
+    /// Nothing in the folder is left out.
+    is_whole_folder: bool,
+    /// Holds what is made here, so that a dry run leaves the release folder as it was.
+    workshop: Scratch,
+}
+
+impl Candidate {
+    /// Takes the plan's targets, in every profile that was built.
+    pub fn assemble(plan: &Plan, folder: &ReleaseFolder, contents: Contents, progress: &dyn Progress) -> Result<Self> {
+        let mut manifest = folder.manifest()?;
+        let (recorded, old_bundles) = (manifest.targets.len(), std::mem::take(&mut manifest.bundles));
+        manifest.targets.retain(|record| plan.targets.iter().any(|target| target.name == record.target));
+        progress.step(&format!("checking {} in `{}`", text::count(manifest.assets().count(), "asset"), folder.path()));
+        checks::targets(plan, folder, &manifest)?;
+
+        let mut candidate = Self {
+            files: manifest.assets().map(|asset| File::within(folder.path(), asset)).collect(),
+            is_whole_folder: manifest.targets.len() == recorded,
+            manifest,
+            folder: folder.clone(),
+            workshop: Scratch::new()?,
+        };
+        if contents == Contents::TargetsAndBundles && !plan.bundles.enabled().is_empty() {
+            candidate.make_bundles(plan, &old_bundles, progress)?;
+        }
+        let made = &candidate.manifest.bundles;
+        candidate.is_whole_folder &= old_bundles.iter().all(|old| made.iter().any(|new| new.bundle == old.bundle));
+
+        let bom = sbom::document(plan, &candidate.manifest);
+        candidate.generate(dist::MANIFEST, serde_json::to_string_pretty(&candidate.manifest)? + "\n")?;
+        candidate.generate(&format!("{}-{}.cdx.json", plan.name, plan.release), format!("{bom:#}\n"))?;
+        candidate.generate(dist::SUMS, dist::sums(candidate.files.iter().map(|file| &file.asset)))?;
+        Ok(candidate)
+    }
+
+    pub fn release(&self) -> &Release {
+        &self.manifest.release
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    pub fn folder(&self) -> &Utf8Path {
+        self.folder.path()
+    }
+
+    /// Puts all that was made here in the release folder, which then mirrors the release. A folder that holds
+    /// more than is published stays as it is; this returns false for it.
+    pub fn save(&self) -> Result<bool> {
+        if !self.is_whole_folder {
+            return Ok(false);
+        }
+        let outbox = Scratch::within(self.workshop.path())?;
+        for File { asset, path } in self.files.iter().filter(|file| file.path.starts_with(self.workshop.path())) {
+            link(path, &outbox.path().join(&asset.name))?;
+        }
+        self.manifest.bundles.iter().try_for_each(|record| self.folder.add_bundle(record, outbox.path()))?;
+        for File { asset, .. } in &self.files[self.files.len() - checks::GENERATED..] {
+            files::move_into_place(&outbox.path().join(&asset.name), &self.folder().join(&asset.name))?;
+        }
+        Ok(true)
+    }
+
+    /// Brings the bundles up to date in a folder that holds only this release's targets, so that none is stale.
+    fn make_bundles(&mut self, plan: &Plan, existing: &[BundleRecord], progress: &dyn Progress) -> Result<()> {
+        let inbox = self.workshop.path();
+        let stage = ReleaseFolder::new(inbox, &plan.name, &plan.release);
+        let fetch = |asset: &Asset| link(&self.folder().join(&asset.name), &inbox.join(&asset.name));
+        for record in &self.manifest.targets {
+            record.assets.iter().try_for_each(fetch)?;
+            stage.add_target(record, inbox)?;
+        }
+        for record in existing.iter().filter(|record| plan.bundles.enabled().contains(&record.bundle)) {
+            match checks::bundle(plan, &self.folder, record) {
+                Ok(()) => record.assets.iter().try_for_each(fetch).and_then(|()| stage.add_bundle(record, inbox))?,
+                // One that was made from prebuilt files cannot be made again here.
+                Err(error) if record.inputs.is_empty() => return Err(error),
+                Err(_) => {}
+            }
+        }
+        let mut bundles = bundle::build_enabled(plan, &stage, progress)
+            .context("cannot make the bundles (`slipway bundle all` tries that alone; --no-bundles leaves them out)")?;
+        bundles.sort_by(|a, b| a.bundle.cmp(&b.bundle));
+        bundles.iter().try_for_each(|record| checks::bundle(plan, &stage, record))?;
+        self.files
+            .extend(bundles.iter().flat_map(|record| &record.assets).map(|asset| File::within(stage.path(), asset)));
+        self.manifest.bundles = bundles;
+        Ok(())
+    }
+
+    fn generate(&mut self, name: &str, text: String) -> Result<()> {
+        let path = self.workshop.path().join(name);
+        fs_err::write(&path, text)?;
+        self.files.push(File { asset: Asset::of_file(&path)?, path });
+        Ok(())
+    }
+}
+
+impl File {
+    fn within(folder: &Utf8Path, asset: &Asset) -> Self {
+        Self { asset: asset.clone(), path: folder.join(&asset.name) }
+    }
+}
+
+/// A hard link, or a copy where the two are on different disks.
+fn link(from: &Utf8Path, to: &Utf8Path) -> Result<()> {
+    Ok(fs_err::hard_link(from, to).or_else(|_| fs_err::copy(from, to).map(drop))?)
+}
+
+/// The target's name, with its profile where that is not the usual one.
+pub(super) fn label(record: &TargetRecord) -> String {
+    match record.profile {
+        Profile::Release => record.target.to_string(),
+        profile => format!("{} ({profile})", record.target),
+    }
+}

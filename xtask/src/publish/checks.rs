@@ -1,0 +1,112 @@
+//! What a release folder must pass before any request is made. All problems are reported at once.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use super::candidate::label;
+use crate::{
+    dist::{Asset, BundleRecord, Manifest, ReleaseFolder},
+    matrix::Name,
+    plan::Plan,
+    text,
+};
+
+/// GitHub's limits.
+const MAX_ASSET_BYTES: u64 = (1 << 31) - 1;
+const MAX_ASSETS: usize = 1000;
+/// The manifest, the SBOM and the checksums.
+pub const GENERATED: usize = 3;
+
+pub fn targets(plan: &Plan, folder: &ReleaseFolder, manifest: &Manifest) -> Result<()> {
+    let assets: Vec<&Asset> = manifest.targets.iter().flat_map(|record| &record.assets).collect();
+    refuse(plan, [target_problems(plan, manifest), asset_problems(folder, &assets)].concat())
+}
+
+pub fn bundle(plan: &Plan, folder: &ReleaseFolder, record: &BundleRecord) -> Result<()> {
+    let mut problems = asset_problems(folder, &record.assets.iter().collect::<Vec<_>>());
+    if !record.audit.passed || record.recipe != plan.recipe {
+        let name = &record.bundle;
+        problems
+            .push(format!("the {name} bundle failed its audit or is from another recipe; run `slipway bundle {name}`"));
+    }
+    refuse(plan, problems)
+}
+
+fn refuse(plan: &Plan, problems: Vec<String>) -> Result<()> {
+    ensure!(problems.is_empty(), "{} is not ready to publish:\n  - {}", plan.release, problems.join("\n  - "));
+    Ok(())
+}
+
+fn target_problems(plan: &Plan, manifest: &Manifest) -> Vec<String> {
+    let mut problems = Vec::new();
+    let is_built =
+        |name: &Name| manifest.targets.iter().any(|record| record.target == *name && record.profile == plan.profile);
+    let missing: Vec<_> = plan.targets.iter().map(|target| &target.name).filter(|name| !is_built(name)).collect();
+    if plan.targets.is_empty() {
+        problems.push(format!("no selected target exists in {}; `slipway targets` lists those that do", plan.release));
+    }
+    if !missing.is_empty() {
+        problems.push(format!(
+            "no {} build of {}; run `slipway build`, copy in the folders of other hosts, or name the targets to \
+             publish with --target",
+            plan.profile,
+            text::list(missing),
+        ));
+    }
+    for record in &manifest.targets {
+        let target = label(record);
+        if !record.audit.passed {
+            problems.push(format!("{target} did not pass its audit; mend it or waive the finding, and build it again"));
+        }
+        if record.release != plan.release {
+            problems.push(format!("{target} was built as {}, not {}; build it again", record.release, plan.release));
+        }
+        if record.recipe != plan.recipe {
+            let (built, now) = (record.recipe.short(), plan.recipe.short());
+            problems.push(format!(
+                "{target} was built from another recipe ({built}; the matrix and patches are {now}); build it again"
+            ));
+        }
+    }
+    let sources: BTreeSet<String> = manifest.targets.iter().map(|record| record.source.id.content()).collect();
+    if sources.len() > 1 {
+        let users = |source: &String| {
+            let records = manifest.targets.iter().filter(|record| record.source.id.content() == *source);
+            format!("{} from {source:.12}", text::list(records.map(label)))
+        };
+        let groups = sources.iter().map(users).collect::<Vec<_>>().join("; ");
+        problems.push(format!("the targets were built from different sources ({groups}); build them all from one"));
+    }
+    problems
+}
+
+fn asset_problems(folder: &ReleaseFolder, assets: &[&Asset]) -> Vec<String> {
+    let problem = |asset: &&Asset| {
+        let name = &asset.name;
+        let kept_as_is = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+            && name.trim_matches('.') == name
+            && !name.is_empty();
+        if !kept_as_is {
+            Some(format!("GitHub would rename `{name}`; use only letters, digits, `.`, `_` and `-` in it"))
+        } else if asset.size > MAX_ASSET_BYTES {
+            Some(format!("`{name}` is {}, but an asset must be under 2 GiB; split the target", text::size(asset.size)))
+        } else if !folder.path().join(name).is_file() {
+            Some(format!("`{name}` is missing; copy it here or build it again"))
+        } else if !folder.holds(asset) {
+            Some(format!("`{name}` does not match its recorded checksum; build it again"))
+        } else {
+            None
+        }
+    };
+    let mut problems: Vec<String> = assets.par_iter().filter_map(problem).collect();
+    let mut names = BTreeSet::new();
+    for twin in assets.iter().filter(|asset| !names.insert(asset.name.to_lowercase())) {
+        problems.push(format!("two records list `{}`; delete the stray record", twin.name));
+    }
+    if assets.len() + GENERATED > MAX_ASSETS {
+        problems.push(format!("a release holds up to {MAX_ASSETS} assets; choose fewer with --target"));
+    }
+    problems
+}

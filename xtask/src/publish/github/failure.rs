@@ -1,0 +1,156 @@
+//! Why a request failed, and whether and when to try again.
+
+use std::{
+    error::Error,
+    time::{Duration, SystemTime},
+};
+
+use reqwest::StatusCode;
+use serde_json::Value;
+
+use super::{PATIENCE, Reply, Server};
+
+const MAX_RETRIES: u32 = 5;
+/// GitHub's least wait for a rate limit that states none.
+const RATE_LIMIT_WAIT: Duration = Duration::from_secs(60);
+/// A rate limit resets within the hour.
+const MAX_WAIT: Duration = Duration::from_secs(65 * 60);
+
+pub type Attempt<T> = Result<T, Failure>;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Pace {
+    /// The pause between writes, and the first wait after a failure.
+    pub(super) step: Duration,
+    retries: u32,
+}
+
+impl Pace {
+    pub fn patient(step: Duration) -> Self {
+        Self { step, retries: MAX_RETRIES }
+    }
+
+    /// For a dry run, which has something to show even without the server.
+    pub fn single_try() -> Self {
+        Self { step: Duration::ZERO, retries: 0 }
+    }
+}
+
+/// Counts the failures of one piece of work.
+#[derive(Debug, Default)]
+pub struct Retry(u32);
+
+impl Retry {
+    /// `None` to give up.
+    pub(super) fn delay(&mut self, failure: &Failure, pace: Pace) -> Option<Duration> {
+        if self.0 >= pace.retries {
+            return None;
+        }
+        let doubling = 1 << self.0;
+        self.0 += 1;
+        match failure.kind {
+            Kind::Final | Kind::Local => None,
+            Kind::Passing => Some(pace.step * doubling),
+            Kind::RateLimit(None) => Some(RATE_LIMIT_WAIT * doubling),
+            Kind::RateLimit(Some(stated)) => Some(stated.max(pace.step)).filter(|_| stated <= MAX_WAIT),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub(super) message: String,
+    pub(super) status: Option<StatusCode>,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Kind {
+    Passing,
+    /// With the wait that the server states.
+    RateLimit(Option<Duration>),
+    Final,
+    /// A file on this host is at fault.
+    Local,
+}
+
+impl Failure {
+    pub(super) fn passing(message: String) -> Self {
+        Self { message, status: None, kind: Kind::Passing }
+    }
+
+    pub(super) fn fatal(message: String) -> Self {
+        Self { message, status: None, kind: Kind::Final }
+    }
+
+    pub(super) fn local(error: impl ToString) -> Self {
+        Self { message: error.to_string(), status: None, kind: Kind::Local }
+    }
+
+    pub(super) fn silence(action: &str) -> Self {
+        Self::passing(format!("cannot {action}: the server was silent for {} s", PATIENCE.as_secs()))
+    }
+
+    /// Only the innermost cause says anything that the action does not.
+    pub(super) fn broken(action: &str, error: &(dyn Error + 'static)) -> Self {
+        let cause = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
+        Self::passing(format!("cannot {action}: {cause}"))
+    }
+
+    pub(super) fn refused(action: &str, reply: &Reply) -> Self {
+        let (status, said) = (reply.status, explanation(&reply.body));
+        let number = |header| reply.header(header).and_then(|value| value.trim().parse::<u64>().ok());
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let until_reset = number("x-ratelimit-reset")
+            .filter(|_| number("x-ratelimit-remaining") == Some(0))
+            .map(|reset| reset.saturating_sub(now).saturating_add(1));
+        let stated = number("retry-after").or(until_reset).map(Duration::from_secs);
+        let kind = match status.as_u16() {
+            429 => Kind::RateLimit(stated),
+            403 if stated.is_some() || said.to_lowercase().contains("rate limit") => Kind::RateLimit(stated),
+            // An earlier try got through, wholly or in part. The caller looks again before it repeats.
+            409 => Kind::Passing,
+            422 if said.contains("ReleaseAsset name already_exists") => Kind::Passing,
+            408 | 500.. => Kind::Passing,
+            _ => Kind::Final,
+        };
+        Self { message: format!("cannot {action}: the server answered {status}{said}"), status: Some(status), kind }
+    }
+
+    pub(super) fn advice(&self, server: &Server) -> String {
+        let Server { api, repo, token } = server;
+        match (self.kind, self.status.map(|status| status.as_u16())) {
+            (Kind::Local, _) => "mend that and run this again".to_owned(),
+            (Kind::RateLimit(_), _) => "run this again when the rate limit has passed".to_owned(),
+            (_, Some(401 | 403 | 404)) if token.is_none() => {
+                format!("check that {repo} is on {api}, and set GITHUB_TOKEN if it is private")
+            }
+            (_, Some(401)) => format!("check that the token in GITHUB_TOKEN or GH_TOKEN is current, and is for {api}"),
+            (_, Some(403 | 404)) => format!("check that {repo} is on {api}, and that the token has `contents: write`"),
+            (_, Some(301 | 302 | 307 | 308)) => {
+                format!("{api} redirects to another host, which gets no token; correct --api-url")
+            }
+            (_, Some(413)) => "raise the server's limit on the size of attachments".to_owned(),
+            _ if self.message.contains("immutable") => {
+                "that tag is spent; release the next -pN with --version".to_owned()
+            }
+            _ if self.message.contains("target_commitish") => {
+                "push the commit, or name another with --commit".to_owned()
+            }
+            (_, None) => format!("check {api} and run this again, which goes on from where it stopped"),
+            _ => "run this again, which goes on from where it stopped".to_owned(),
+        }
+    }
+}
+
+/// ` (message: resource field code)` from an error's JSON. A proxy's HTML page explains nothing.
+fn explanation(body: &str) -> String {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
+    let detail = |error: &Value| {
+        let words = ["resource", "field", "code", "message"].into_iter().filter_map(|key| error[key].as_str());
+        words.chain(error.as_str()).collect::<Vec<_>>().join(" ")
+    };
+    let details = json["errors"].as_array().into_iter().flatten().take(5).map(detail);
+    let parts: Vec<String> = json["message"].as_str().map(str::to_owned).into_iter().chain(details).collect();
+    if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(": ").replace(char::is_control, " ")) }
+}

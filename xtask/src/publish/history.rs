@@ -1,0 +1,68 @@
+//! The repository's releases, in Slipway's order.
+
+use anyhow::{Result, ensure};
+
+use super::github::{GitHub, RemoteRelease};
+use crate::{
+    matrix::Publishing,
+    version::{MAX_REVISION, Release, Upstream},
+};
+
+/// Every release and draft whose tag is a release number. Other tags, such as `nightly`, are left out.
+#[derive(Debug)]
+pub struct History(Vec<(Release, RemoteRelease)>);
+
+impl History {
+    pub fn read(github: &GitHub, settings: &Publishing) -> Result<Self> {
+        let numbered = |remote: RemoteRelease| Some((settings.release_of(&remote.tag_name)?, remote));
+        let mut releases: Vec<_> = github.releases()?.into_iter().filter_map(numbered).collect();
+        releases.sort_by_key(|(release, remote)| (release.clone(), remote.id));
+        Ok(Self(releases))
+    }
+
+    /// The plain version if it has no release, or else the revision after its highest. A draft takes no
+    /// number, so that an interrupted `release --next` finishes its own.
+    pub fn next(&self, upstream: &Upstream) -> Result<Release> {
+        match self.highest_of(upstream) {
+            Some(highest) => self.next_after(highest),
+            None => Ok(upstream.clone().into()),
+        }
+    }
+
+    /// The first free revision above `taken`.
+    pub(super) fn next_after(&self, taken: &Release) -> Result<Release> {
+        let highest = self.highest_of(&taken.upstream).map_or(taken, |listed| listed.max(taken));
+        ensure!(
+            highest.revision < MAX_REVISION,
+            "{highest} is published, and is the last revision that a version can have; move to a newer upstream version"
+        );
+        Ok(Release { upstream: highest.upstream.clone(), revision: highest.revision + 1 })
+    }
+
+    pub(super) fn published(&self, release: &Release) -> Option<&RemoteRelease> {
+        self.all_published().find(|(number, _)| number == release).map(|(_, remote)| remote)
+    }
+
+    /// Oldest first.
+    pub(super) fn drafts(&self, tag: &str) -> impl Iterator<Item = &RemoteRelease> {
+        self.0.iter().map(|(_, remote)| remote).filter(move |remote| remote.draft && remote.tag_name == tag)
+    }
+
+    /// The highest published release below `release`.
+    pub(super) fn previous(&self, release: &Release) -> Option<&(Release, RemoteRelease)> {
+        self.all_published().rfind(|(number, _)| number < release)
+    }
+
+    /// A prerelease cannot be latest, so a higher one does not stand in the way.
+    pub(super) fn would_be_latest(&self, release: &Release) -> bool {
+        self.all_published().all(|(number, remote)| remote.prerelease || number <= release)
+    }
+
+    fn highest_of(&self, upstream: &Upstream) -> Option<&Release> {
+        self.all_published().map(|(number, _)| number).rfind(|number| number.upstream == *upstream)
+    }
+
+    fn all_published(&self) -> impl DoubleEndedIterator<Item = &(Release, RemoteRelease)> {
+        self.0.iter().filter(|(_, remote)| !remote.draft)
+    }
+}

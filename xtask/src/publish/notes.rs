@@ -1,0 +1,161 @@
+//! The release notes, from the records alone.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Candidate,
+    candidate::label,
+    exports::{Comparison, ExportChanges},
+    markdown::{plain, table},
+};
+use crate::{
+    audit::Diff,
+    dist::{self, Manifest, SourceId, TargetRecord},
+    plan::Origin,
+    text,
+};
+
+/// Ends all notes, unseen.
+pub const SIGNATURE: &str = "<!-- Written by Slipway. -->";
+/// GitHub refuses notes of more than 125,000 characters.
+const MAX_BYTES: usize = 120_000;
+
+pub fn write(candidate: &Candidate, changes: Option<&ExportChanges>) -> String {
+    let manifest = candidate.manifest();
+    let sections = [
+        ("Assets", Some(assets(candidate))),
+        ("Patches", patches(manifest)),
+        ("Not built from source", prebuilt(manifest)),
+        ("Waivers", waivers(manifest)),
+        ("Exports", changes.map(exports)),
+    ];
+    let mut notes = introduction(manifest);
+    for (title, body) in sections {
+        notes.extend(body.map(|body| format!("\n## {title}\n\n{body}")));
+    }
+    if notes.len() > MAX_BYTES {
+        notes.truncate(notes.floor_char_boundary(MAX_BYTES));
+        notes.truncate(notes.rfind('\n').unwrap_or(0));
+        notes.push_str("\n\nThese notes are cut short. `manifest.json` and `slipway diff` have the rest.\n");
+    }
+    format!("{notes}\n{SIGNATURE}\n")
+}
+
+fn introduction(Manifest { name, release, targets, .. }: &Manifest) -> String {
+    let mut lines = vec![match release.revision {
+        0 => format!("{} {release}.", plain(&**name)),
+        revision => format!("{} {}, revision {revision}.", plain(&**name), release.upstream),
+    }];
+    lines.push(format!("Where a version must be three plain numbers, this release is {}.", release.ordered()));
+    if let Some(source) = targets.first().map(|target| &target.source) {
+        lines.push(match &source.id {
+            SourceId::Archive { url, sha256 } => format!("\nBuilt from {} (SHA-256 `{sha256}`).", plain(url)),
+            SourceId::Git { url, commit, .. } => format!("\nBuilt from {} at {}.", plain(url), plain(commit)),
+            SourceId::Folder { name, sha256 } => {
+                format!("\nBuilt from the folder {} (SHA-256 `{sha256}`).", plain(name))
+            }
+        });
+    }
+    if targets.iter().any(|target| !target.source.pinned) {
+        lines.push(format!("**This is not the source that the recipe pins for {}.**", release.upstream));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn assets(candidate: &Candidate) -> String {
+    let manifest = candidate.manifest();
+    let mut purposes = BTreeMap::new();
+    for target in &manifest.targets {
+        let of_asset =
+            |place| if place == 0 { platform(target) } else { format!("Debug symbols for {}", label(target)) };
+        purposes.extend(target.assets.iter().enumerate().map(|(place, asset)| (asset.name.as_str(), of_asset(place))));
+    }
+    for bundle in &manifest.bundles {
+        purposes
+            .extend(bundle.assets.iter().map(|asset| (asset.name.as_str(), format!("The {} package", bundle.bundle))));
+    }
+    let rows = candidate.files().iter().map(|file| {
+        let purpose = match file.asset.name.as_str() {
+            dist::SUMS => "For `sha256sum --check --ignore-missing`".to_owned(),
+            dist::MANIFEST => "How each target was built".to_owned(),
+            name => purposes.get(name).map_or("CycloneDX bill of materials".to_owned(), plain),
+        };
+        [format!("`{}`", file.asset.name), text::size(file.asset.size), purpose]
+    });
+    table(["File", "Size", "Holds"], rows)
+}
+
+fn platform(target: &TargetRecord) -> String {
+    let archs = text::list(target.archs.iter().map(|arch| arch.name_on(target.os)));
+    let oldest = target.min_os.iter().map(|version| format!("; {} {version} or later", target.os));
+    let glibc = target.max_glibc.iter().map(|version| format!("; glibc {version} or later"));
+    format!("{}: {archs}{}", label(target), oldest.chain(glibc).collect::<String>())
+}
+
+fn patches(manifest: &Manifest) -> Option<String> {
+    let rows = manifest.targets.iter().flat_map(|target| {
+        target.patches.iter().map(|patch| {
+            let note = if patch.already_applied { " (upstream has this fix already)" } else { "" };
+            ([format!("`{}`", patch.id), plain(&patch.why) + note], label(target))
+        })
+    });
+    grouped(["Patch", "Why", "Targets"], rows)
+}
+
+fn prebuilt(manifest: &Manifest) -> Option<String> {
+    let rows = manifest.targets.iter().flat_map(|target| {
+        target.libraries.iter().filter_map(|library| match &library.origin {
+            Origin::Bazel { .. } => None,
+            Origin::Prebuilt { url, maven, why, .. } => {
+                Some(([plain(crate::net::redact(maven.as_ref().unwrap_or(url))), plain(why)], label(target)))
+            }
+        })
+    });
+    grouped(["Taken from", "Why", "Targets"], rows)
+}
+
+fn waivers(manifest: &Manifest) -> Option<String> {
+    let of_targets = manifest.targets.iter().map(|target| (&target.audit, label(target)));
+    let audits = of_targets.chain(manifest.bundles.iter().map(|bundle| (&bundle.audit, bundle.bundle.to_string())));
+    let rows = audits.flat_map(|(audit, owner)| {
+        audit.waivers.iter().map(move |waiver| {
+            let finding = format!("`{}` in {}: {}", waiver.rule, plain(&waiver.member), plain(&waiver.message));
+            ([finding, plain(&waiver.why)], owner.clone())
+        })
+    });
+    grouped(["Finding", "Why it is accepted", "Targets"], rows)
+}
+
+/// One row for each distinct pair of cells, with all the targets that have it. `None` if there are none.
+fn grouped(heading: [&str; 3], rows: impl Iterator<Item = ([String; 2], String)>) -> Option<String> {
+    let mut owners: BTreeMap<[String; 2], Vec<String>> = BTreeMap::new();
+    for (cells, owner) in rows {
+        owners.entry(cells).or_default().push(owner);
+    }
+    let row = |([what, why], targets): ([String; 2], Vec<String>)| [what, why, plain(text::list(targets))];
+    (!owners.is_empty()).then(|| table(heading, owners.into_iter().map(row)))
+}
+
+fn exports(changes: &ExportChanges) -> String {
+    let (mut unchanged, mut details) = (Vec::new(), String::new());
+    for (target, comparison) in &changes.targets {
+        let body = match comparison {
+            Comparison::Made(diff) if is_unchanged(diff) => {
+                unchanged.push(target);
+                continue;
+            }
+            Comparison::Made(diff) => ("\n".to_owned() + &diff.markdown()).replace("\n### ", "\n#### "),
+            Comparison::NewTarget => format!("Not in {}.", changes.previous),
+            Comparison::Unreadable(_) => "Could not be compared.".to_owned(),
+        };
+        details += &format!("\n### {}\n\n{}\n", plain(target), body.trim());
+    }
+    let same =
+        if unchanged.is_empty() { String::new() } else { format!(" Unchanged: {}.", plain(text::list(unchanged))) };
+    format!("Compared with {}.{same}\n{details}", changes.previous)
+}
+
+fn is_unchanged(diff: &Diff) -> bool {
+    let has_same_libraries = diff.removed_libraries.is_empty() && diff.added_libraries.is_empty();
+    has_same_libraries && diff.libraries.iter().all(|library| !library.has_changed())
+}
