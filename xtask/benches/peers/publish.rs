@@ -1,7 +1,41 @@
-//! The `publish` rows.
+//! The `publish` row: the memory that one very large asset takes on its way up.
 
-use crate::measure::Row;
+#[path = "../../tests/it/publish/fake/mod.rs"]
+#[allow(dead_code, reason = "only the tests inject faults")]
+mod fake;
+#[path = "../../tests/it/publish/project.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod project;
+
+use std::io::{self, Read};
+
+use camino::Utf8Path;
+
+use self::{fake::Fake, project::Project};
+use crate::measure::{Row, peak_megabytes};
+
+const GOAL_MEGABYTES: f64 = 100.0;
 
 pub fn rows() -> Vec<Row> {
-    Vec::new()
+    let (large, small) = (peak_for(1_000_000_000), peak_for(1000));
+    vec![Row {
+        work: "Publish a 1 GB asset over loopback: peak memory".to_owned(),
+        ours: format!("{large:.0} MB"),
+        baseline: format!("a 1 kB asset: {small:.0} MB"),
+        result: format!("{:.2}× as much", large / small),
+        goal: format!("under {GOAL_MEGABYTES} MB"),
+        met: large < GOAL_MEGABYTES,
+    }]
+}
+
+fn peak_for(size: u64) -> f64 {
+    let (project, fake) = (Project::new(""), Fake::start());
+    let write = |archive: &Utf8Path| {
+        io::copy(&mut io::repeat(7).take(size), &mut fs_err::File::create(archive).unwrap()).unwrap();
+    };
+    project.add_target("1.0.0", "linux", write, |_| {});
+    let peak = peak_megabytes(&project.publish(&fake, "1.0.0"));
+    let archive = fake.state().repository.published("1.0.0").unwrap().assets[0].clone();
+    assert_eq!(archive.content.unwrap().size, size);
+    peak
 }

@@ -1,1 +1,19 @@
-//! Tests of `publish`.
+//! `version`, `publish`, `release`, `ci` and the workflows.
+
+mod checks;
+mod fake;
+mod faults;
+#[cfg(target_os = "linux")]
+mod gitea;
+mod jobs;
+mod notes;
+#[cfg(target_os = "linux")]
+mod npm;
+mod project;
+mod reruns;
+#[cfg(target_os = "linux")]
+mod server;
+mod versions;
+mod watch;
+#[cfg(target_os = "linux")]
+mod workflow;

@@ -1,0 +1,128 @@
+//! `release` against a real Gitea.
+
+use std::{collections::BTreeMap, os::unix::process::CommandExt, process::Command};
+
+use serde_json::{Value, json};
+use slipway::{files::Scratch, net};
+
+use super::{
+    project::assert_mirrors,
+    server::{Server, free_port},
+};
+use crate::support::{self, Run, example};
+
+const REPO: &str = "maintainer/hello";
+const NOBODY: u32 = 65534;
+
+struct Gitea {
+    _server: Server,
+    _home: Scratch,
+    api: String,
+    token: String,
+}
+
+impl Gitea {
+    fn start() -> Self {
+        let (home, port) = (support::scratch(), free_port());
+        let (folder, program) = (home.path(), home.path().join("gitea"));
+        // Gitea will not run as root, and another user may not be able to read root's cache.
+        fs_err::copy(support::conda("gitea", &["gitea=1.25.5"]).join("gitea"), &program).unwrap();
+        let config = format!(
+            "[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {port}\nROOT_URL = http://127.0.0.1:{port}/\n\
+             DISABLE_SSH = true\nOFFLINE_MODE = true\n\
+             [database]\nDB_TYPE = sqlite3\nPATH = {folder}/gitea.db\nSQLITE_JOURNAL_MODE = WAL\n\
+             [security]\nINSTALL_LOCK = true\n[cron.update_checker]\nENABLED = false\n[log]\nLEVEL = Warn\n"
+        );
+        support::put(folder.join("app.ini"), config);
+        let is_root = rustix::process::geteuid().is_root();
+        for path in [folder, &folder.join("app.ini")].into_iter().filter(|_| is_root) {
+            std::os::unix::fs::chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
+        }
+        let gitea = |args: &str| {
+            let mut command = Command::new(&program);
+            command
+                .env_clear()
+                .env("PATH", "/usr/bin:/bin")
+                .env("HOME", folder)
+                .env("USER", "gitea")
+                .current_dir(folder);
+            command.args(["--work-path", folder.as_str(), "--config", "app.ini"]).args(args.split(' '));
+            if is_root {
+                command.uid(NOBODY).gid(NOBODY);
+            }
+            command
+        };
+        gitea("migrate").run().ok();
+        let user = "admin user create --username maintainer --email maintainer@example.com --random-password";
+        let created = gitea(&format!("{user} --must-change-password=false --access-token")).run().ok().stdout;
+        let token = created.split_whitespace().find(|word| word.len() == 40).expect(&created).to_owned();
+        let server = Server::start(&mut gitea("web"), port, &folder.join("web.log"));
+        let gitea = Self { _server: server, _home: home, api: format!("http://127.0.0.1:{port}/api/v1"), token };
+        gitea.post("user/repos", json!({ "name": "hello", "auto_init": true, "private": true }));
+        gitea
+    }
+
+    fn send(&self, request: reqwest::RequestBuilder) -> Vec<u8> {
+        let answer = async { request.bearer_auth(&self.token).send().await?.error_for_status()?.bytes().await };
+        net::block_on(answer).unwrap().to_vec()
+    }
+
+    fn post(&self, route: &str, body: Value) -> Value {
+        let request = net::client().unwrap().post(format!("{}/{route}", self.api));
+        serde_json::from_slice(&self.send(request.header("content-type", "application/json").body(body.to_string())))
+            .unwrap()
+    }
+
+    fn get(&self, url: &str) -> Vec<u8> {
+        self.send(net::client().unwrap().get(url))
+    }
+
+    fn release(&self, route: &str) -> Value {
+        serde_json::from_slice(&self.get(&format!("{}/repos/{REPO}/releases/{route}", self.api))).unwrap()
+    }
+
+    fn download(&self, release: &Value) -> BTreeMap<String, Vec<u8>> {
+        let text = |asset: &Value, key: &str| asset[key].as_str().unwrap().to_owned();
+        let assets = release["assets"].as_array().unwrap();
+        let files: BTreeMap<_, _> =
+            assets.iter().map(|asset| (text(asset, "name"), self.get(&text(asset, "browser_download_url")))).collect();
+        assert_eq!(files.len(), assets.len(), "Gitea keeps both assets of one name");
+        files
+    }
+}
+
+#[test]
+fn release_publishes_the_example_and_then_its_p1() {
+    let (gitea, out) = (Gitea::start(), support::scratch());
+    let slipway = |args: &[&str]| {
+        let mut command = example::command(args[0], &example::folder());
+        command.args(&args[1..]).args(["--out", out.path().as_str(), "--json"]);
+        command
+            .args(["--api-url", &gitea.api, "--repo", REPO, "--pace", "0"])
+            .env("GH_TOKEN", &gitea.token)
+            .run()
+            .ok()
+            .json()
+    };
+    assert_eq!(slipway(&["release"])["publish"]["tag"], "1.1.0");
+
+    // An interrupted run has left a draft, with a wrong asset twice over.
+    let draft = gitea.post(&format!("repos/{REPO}/releases"), json!({ "tag_name": "1.1.0-p1", "draft": true }));
+    for _ in 0..2 {
+        let url = format!("{}?name=manifest.json", draft["upload_url"].as_str().unwrap());
+        gitea.send(net::client().unwrap().post(url).body("{}"));
+    }
+    let p1 = &slipway(&["release", "--next"])["publish"];
+    assert_eq!((&p1["tag"], &p1["previous"]), (&json!("1.1.0-p1"), &json!("1.1.0")));
+    assert_eq!(slipway(&["publish", "--version", "1.1.0-p1"])["state"], "already-published");
+
+    for tag in ["1.1.0", "1.1.0-p1"] {
+        let release = gitea.release(&format!("tags/{tag}"));
+        assert_eq!((&release["draft"], &release["prerelease"]), (&json!(false), &json!(false)));
+        assert!(release["body"].as_str().unwrap().contains("answer-factor"));
+        assert_mirrors(&gitea.download(&release), &out.path().join(tag));
+    }
+    let latest = gitea.release("latest");
+    assert_eq!(latest["id"], draft["id"]);
+    assert!(latest["body"].as_str().unwrap().contains("Compared with 1.1.0. Unchanged: android, ios"), "{latest:#}");
+}

@@ -1,0 +1,73 @@
+//! `ci watch`, against a real git repository.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use super::project::Project;
+use crate::support::{self, Run};
+
+#[test]
+fn new_releases_are_found_and_the_patches_tried_on_them() {
+    let upstream = support::scratch();
+    let git = |args: &[&str]| {
+        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+        Command::new("git").current_dir(upstream.path()).args(identity).args(args).run().ok();
+    };
+    git(&["init", "-q"]);
+    let tags = [
+        ("v0.9.0", "bug"),
+        ("v1.0.0", "bug"),
+        ("v1.0.1", "bug"),
+        ("v1.1.0", "bug"),
+        ("v1.3.0", "bug"),
+        ("1.4.0", "mended"),
+        ("v1.10.0", "rewritten"),
+        ("v2.0.0-rc0", "rewritten"),
+    ];
+    for (tag, code) in tags {
+        support::put(upstream.path().join("code.cc"), code);
+        support::put(upstream.path().join("BUILD"), "old_flag");
+        git(&["add", "."]);
+        git(&["commit", "-q", "--allow-empty", "-m", tag]);
+        git(&["tag", tag]);
+    }
+    let project = Project::with_matrix(&format!(
+        "name: demo
+upstream:
+  git: '{}'
+  versions: {{ 1.0.0: {{ ref: v1.0.0, bazel: 6.5.0 }}, 1.3.0: {{ ref: v1.3.0, bazel: 6.5.0 }} }}
+targets:
+  linux: {{ os: linux, archs: [x86_64], libraries: [{{ label: '//:libdemo.so' }}] }}
+",
+        upstream.path()
+    ));
+    let patches = project.path().join("patches");
+    support::put(
+        patches.join("bug.yaml"),
+        "why: a bug\nmaybe_fixed: true\nreplace: [{ file: code.cc, find: bug, with: mended }]",
+    );
+    support::put(
+        patches.join("flag.yaml"),
+        "why: a flag\nwhen: { version: '1.3' }\nreplace: [{ file: BUILD, find: old_flag, with: new_flag }]",
+    );
+    let watch = |args: &[&str]| project.slipway(&["ci", "watch", "--cache-dir", "cache"]).args(args).run().ok();
+
+    let report = watch(&["--json"]).json();
+    let found = report["releases"].as_array().unwrap().iter().map(|new| {
+        let patches = new["patches"].as_array().unwrap().iter();
+        json!([new["version"], patches.map(|p| json!([p["id"], p["state"], p["selected"]])).collect::<Vec<_>>()])
+    });
+    let expected = [
+        json!(["1.10.0", [["bug", "fails", true], ["flag", "applies", false]]]),
+        json!(["1.4.0", [["bug", "already-applied", true], ["flag", "applies", false]]]),
+        json!(["1.0.1", [["bug", "applies", true]]]),
+    ];
+    assert_eq!(found.collect::<Vec<_>>(), expected, "{report:#}");
+    watch(&["--limit", "1"]).says("| `bug` | fails | yes |").says("not tried: 1.4.0, 1.0.1.");
+}
+
+#[test]
+fn a_matrix_that_names_no_repository_is_told_so() {
+    Project::new("").slipway(&["ci", "watch"]).run().exits(2).says("upstream.git");
+}
