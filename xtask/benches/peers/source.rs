@@ -44,8 +44,7 @@ fn unpack_and_patch() -> Vec<Row> {
     write_project(folder);
     let run = Cell::new(0);
     let cache = || folder.join(format!("cache-{}", run.get()));
-    let ours = || {
-        let mut command = xtask();
+    let ours = |mut command: Command| {
         command.args(["patches", "edit", "--matrix", folder.as_str(), "--cache-dir", cache().as_str()]);
         flush();
         seconds(|| drop(command.run().ok()))
@@ -68,18 +67,20 @@ fn unpack_and_patch() -> Vec<Row> {
         let cached = cache().join("downloads").join(Sha256::of_file(&archive).unwrap().to_string());
         fs_err::create_dir_all(cached.parent().unwrap()).unwrap();
         fs_err::hard_link(archive, cached).unwrap();
-        ours()
+        ours(xtask())
     };
     let (cold, baseline) = race(cold, theirs);
-    let repatch = |round: usize| {
+    let repatch = |command: Command, round: usize| {
         write_patch(folder, 0, PATCHES + round);
-        ours()
+        ours(command)
     };
-    let warm = median((0..5).map(repatch).collect());
+    let warm = median((0..5).map(|round| repatch(xtask(), round)).collect());
+    let installed = median((0..5).map(|round| repatch(support::slipway(), round)).collect());
     let peer = "`tar xzf`, `git apply`";
     vec![
         Row::speed("Unpack and patch 30,000 files, 400 MB", cold, peer, baseline, 1.0),
         Row::speed("The same after a patch changes", warm, peer, baseline, 10.0),
+        Row::speed("The same with `slipway` installed, so without Cargo's start-up", installed, peer, baseline, 10.0),
     ]
 }
 

@@ -11,6 +11,7 @@ mod draft;
 mod edits;
 mod folder;
 mod git;
+mod inflate;
 mod origin;
 mod overlay;
 mod state;

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     fs::Metadata,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
     time::SystemTime,
 };
 
@@ -118,8 +119,12 @@ impl State {
     pub fn survey(&mut self) -> Result<Holdings> {
         let root = self.root();
         let found = walk(&root, &Found::usual_step)?;
+        let indexed = AtomicUsize::new(0);
         let is_suspect = |found: &&Found| match self.index.files.get(&found.path) {
-            Some((_, stamp)) => stamp.is_none() || *stamp != Stamp::of(&found.metadata),
+            Some((_, stamp)) => {
+                indexed.fetch_add(1, Relaxed);
+                stamp.is_none() || *stamp != Stamp::of(&found.metadata)
+            }
             None => self.ledger.files.contains_key(&found.path) || !is_litter(&root, found),
         };
         let read = |found: &Found| Fingerprint::of_path(&root.join(&found.path));
@@ -128,10 +133,12 @@ impl State {
 
         let mut held: Holdings =
             self.ledger.files.keys().map(|path| (path.clone(), self.pristine(path).cloned())).collect();
-        let present: HashSet<&str> = found.iter().map(|found| found.path.as_str()).collect();
-        held.extend(
-            self.index.files.keys().filter(|path| !present.contains(path.as_str())).map(|path| (path.clone(), None)),
-        );
+        if indexed.into_inner() < self.index.files.len() {
+            let present: HashSet<&String> = found.iter().map(|found| &found.path).collect();
+            held.extend(
+                self.index.files.keys().filter(|path| !present.contains(path)).map(|path| (path.clone(), None)),
+            );
+        }
         let mut stale = 0;
         for (found, print) in suspects {
             match self.index.files.get_mut(&found.path) {

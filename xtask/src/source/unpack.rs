@@ -13,6 +13,8 @@ use tar::EntryType;
 use super::{
     content::{self, Fingerprint, Listing, Mode},
     folder::Folder,
+    inflate::inflated,
+    walk::MAX_DEPTH,
 };
 use crate::{
     files::RelPath,
@@ -46,9 +48,9 @@ pub fn unpack(archive: &Utf8Path, into: &Utf8Path, progress: &dyn Progress) -> R
         meter: progress.meter("unpacking", Unit::Items),
     };
     match start.as_slice() {
-        [0x1f, 0x8b, ..] => unpacker.tar_gz(file)?,
+        [0x1f, 0x8b, ..] => inflated(file, |tar| unpacker.tar(tar))?,
         [b'P', b'K', 3, 4, ..] => unpacker.zip(file)?,
-        [.., b'u', b's', b't', b'a', b'r'] => unpacker.tar(file)?,
+        [.., b'u', b's', b't', b'a', b'r'] => unpacker.tar(BufReader::with_capacity(BUFFER_BYTES, file))?,
         _ => bail!("it is not a .tar.gz, .tar or .zip; give the URL of one of those"),
     }
     unpacker.finish()
@@ -67,27 +69,9 @@ struct Unpacker<'a> {
 }
 
 impl Unpacker<'_> {
-    /// Inflates on one core while another writes.
-    fn tar_gz(&mut self, file: fs_err::File) -> Result<()> {
-        let (reader, mut writer) = io::pipe()?;
-        std::thread::scope(|scope| {
-            let inflating = scope.spawn(move || {
-                let decoder = flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, file));
-                io::copy(&mut BufReader::with_capacity(BUFFER_BYTES, decoder), &mut writer)
-            });
-            let unpacked = self.tar(reader);
-            match inflating.join().map_err(|_| anyhow!("the thread that inflates it stopped"))? {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                    Err(error).context("its gzip data is damaged")
-                }
-                _ => unpacked,
-            }
-        })
-    }
-
     fn tar(&mut self, reader: impl Read) -> Result<()> {
         let allowance = Cell::new(MAX_HEADER_BYTES);
-        let reader = Rationed { inner: BufReader::with_capacity(BUFFER_BYTES, reader), allowance: &allowance };
+        let reader = Rationed { inner: reader, allowance: &allowance };
         for entry in tar::Archive::new(reader).entries()? {
             let mut entry = entry?;
             let name = String::from_utf8(entry.path_bytes().into_owned()).context("an entry's name is not UTF-8")?;
@@ -208,6 +192,7 @@ fn folder(name: &str) -> Result<()> {
 
 fn inside(name: &str) -> Result<String> {
     ensure!(name.len() <= MAX_PATH_BYTES, "the name `{name:.60}…` is past the limit of {MAX_PATH_BYTES} bytes");
+    ensure!(name.matches('/').count() <= MAX_DEPTH, "`{name:.60}…` is past the limit of {MAX_DEPTH} nested folders");
     let path = name.parse::<RelPath>().map_err(|_| anyhow!("the entry `{name}` leaves the folder"))?;
     Ok(path.to_string())
 }

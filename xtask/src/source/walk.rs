@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use camino::Utf8Path;
 use rayon::prelude::*;
 
-const MAX_DEPTH: usize = 100;
+pub const MAX_DEPTH: usize = 100;
 
 pub struct Found {
     /// From the root, with `/`.
