@@ -1,7 +1,6 @@
 //! `slipway patches`.
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
 use serde_json::json;
 
 use super::{Context, Status, console::table, selection::Selection};
@@ -9,6 +8,7 @@ use crate::{
     error::usage,
     matrix::{Name, Patch},
     net::Downloads,
+    pipeline,
     plan::{Plan, TargetPlan},
     source::{self, Checked, Draft, PatchState, WorkTree},
     text,
@@ -45,8 +45,8 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     match args.action {
         Action::Check(selection) => {
             let plan = selection.plan(&matrix)?;
-            let fetch = |_: &TargetPlan, _: &WorkTree, name: &Name| -> Result<Utf8PathBuf> {
-                anyhow::bail!("cannot fetch `{name}` yet")
+            let fetch = |target: &TargetPlan, tree: &WorkTree, name: &Name| {
+                pipeline::fetch_repository(&plan, target, tree, name, &downloads)
             };
             let results = source::check(&plan, &downloads, &fetch)?;
             cx.emit(&json!({ "release": plan.release, "patches": results }), || report(&plan, &results))?;

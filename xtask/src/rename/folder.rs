@@ -32,18 +32,21 @@ pub fn rename_folder(
         return Err(usage(format!("`{input}` is not a folder; name the one that holds the DLLs and their importers")));
     }
     let input = input.canonicalize_utf8()?;
-    let (nearest, real_out) = real_path(&files::absolute(out)?)?;
+    let real_out = files::real(out)?;
+    if real_out.iter().any(|part| part == "..") {
+        return Err(usage(format!("`{out}` climbs out of a folder that does not exist; write it without `..`")));
+    }
     let overlap =
         || usage(format!("`{out}` would put files in `{input}`, which is never changed; choose another --out"));
     if real_out.starts_with(&input) {
         return Err(overlap());
     }
-    let staged = Scratch::within(&nearest)?;
+    let staged = Scratch::within(real_out.ancestors().find(|part| part.exists()).unwrap_or(&real_out))?;
     let results = rename_files(&list(&input)?, renames, staged.path(), progress)?;
     ensure_all_used(renames, &results)?;
     for Renamed { to, .. } in &results {
         let place = to.under(&real_out);
-        if real_path(&place)?.1.starts_with(&input) {
+        if files::real(&place)?.starts_with(&input) {
             return Err(overlap());
         }
         if existing == Existing::Refuse
@@ -57,17 +60,6 @@ pub fn rename_folder(
         files::move_into_place(&to.under(staged.path()), &to.under(&real_out))?;
     }
     Ok(results)
-}
-
-/// The nearest part of an absolute path that exists, and the whole path, both with links resolved.
-fn real_path(path: &Utf8Path) -> Result<(Utf8PathBuf, Utf8PathBuf)> {
-    let existing = path.ancestors().find(|part| part.exists()).unwrap_or(path);
-    let (real, rest) = (existing.canonicalize_utf8()?, path.strip_prefix(existing)?);
-    if rest.iter().any(|part| part == "..") {
-        return Err(usage(format!("`{path}` climbs out of a folder that does not exist; write it without `..`")));
-    }
-    let whole = real.join(rest);
-    Ok((real, whole))
 }
 
 fn list(folder: &Utf8Path) -> Result<Vec<(RelPath, Utf8PathBuf)>> {

@@ -1,7 +1,7 @@
 //! The files of a new project.
 
 use anyhow::Result;
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use regex::{Captures, Regex};
 use serde_json::to_string as quoted;
 
@@ -55,7 +55,7 @@ impl Starter {
         source: Option<&Utf8Path>,
         label: Option<String>,
     ) -> Result<Self> {
-        let folder = real(folder)?;
+        let folder = files::real(folder)?;
         let name = name.map_or_else(|| name_of(&folder), Ok)?;
         let is_workspace =
             ["WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel"].iter().any(|file| folder.join(file).exists());
@@ -63,7 +63,7 @@ impl Starter {
             Some(given) if !given.is_dir() => {
                 return Err(usage(format!("`{given}` is not a folder; name the upstream's tree")));
             }
-            Some(given) => real(given)?,
+            Some(given) => files::real(given)?,
             None if is_workspace => folder.clone(),
             None => folder.join("upstream"),
         };
@@ -103,15 +103,6 @@ impl Starter {
 fn name_of(folder: &Utf8Path) -> Result<Name> {
     let words: Vec<&str> = folder.file_name().unwrap_or_default().split_whitespace().collect();
     words.join("-").parse().map_err(|why| usage(format!("{why}, and give it with --name")))
-}
-
-/// The full path of a folder that need not exist yet, with links resolved as far as it does.
-fn real(folder: &Utf8Path) -> Result<Utf8PathBuf> {
-    let folder = files::absolute(folder)?;
-    let existing = folder.ancestors().find(|part| part.exists()).unwrap_or(&folder);
-    let mut path = existing.canonicalize_utf8()?;
-    path.extend(folder.strip_prefix(existing)?);
-    Ok(path)
 }
 
 /// With `/`, so that the matrix serves every host. A path on another drive stays as it is.

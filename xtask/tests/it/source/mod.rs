@@ -5,6 +5,8 @@ mod edits;
 mod origins;
 mod patches;
 mod recovery;
+#[cfg(target_os = "linux")]
+mod repository;
 mod unpacking;
 
 use std::process::Command;
