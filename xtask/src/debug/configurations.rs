@@ -64,7 +64,7 @@ impl Debuggee {
             ),
             Adapter::Cppdbg => {
                 let (debugger, commands) = match setup.os {
-                    Os::Macos | Os::Ios => ("lldb", [setup.lldb_commands(), vec![setup.lldb_source_map()]].concat()),
+                    Os::Macos | Os::Ios => ("lldb", setup.all_lldb_commands()),
                     _ => ("gdb", [vec!["-enable-pretty-printing".to_owned()], setup.gdb_commands()].concat()),
                 };
                 let commands: Vec<Value> = commands.iter().map(|text| json!({ "text": text })).collect();
@@ -96,7 +96,7 @@ impl Debuggee {
         };
         let run = |flag: &str| [&[flag.to_owned(), program.clone()], &self.args[..]].concat();
         let attach = ["-p".to_owned(), pid];
-        let (lldb, gdb) = ([setup.lldb_commands(), vec![setup.lldb_source_map()]].concat(), setup.gdb_commands());
+        let (lldb, gdb) = (setup.all_lldb_commands(), setup.gdb_commands());
         let lldb_launch = vec![
             format!("settings set target.env-vars {}", quoted(format!("{variable}={value}"))),
             "settings set target.disable-aslr false".to_owned(),

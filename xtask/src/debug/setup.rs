@@ -13,6 +13,7 @@ use crate::{
 
 /// What compilers call Bazel's execution root: gcc and the NDK, a PDB, and Xcode and a relocatable clang.
 const EXEC_ROOTS: [&str; 3] = ["/proc/self/cwd", "/src", "."];
+
 /// Where a build for the target's system puts shared libraries in its archive.
 fn library_folder(os: Os) -> &'static str {
     if os == Os::Windows { "bin" } else { "lib" }
@@ -91,9 +92,12 @@ impl Setup {
         ]
     }
 
-    pub fn lldb_source_map(&self) -> String {
-        let pairs = self.sources.iter().map(|(from, to)| format!(" {} {}", quoted(from), quoted(to)));
-        format!("settings set target.source-map{}", pairs.collect::<String>())
+    /// With the source map too. A folder that does not exist is left out, since lldb would stop at it.
+    pub fn all_lldb_commands(&self) -> Vec<String> {
+        let present = self.sources.iter().filter(|(_, folder)| folder.is_dir());
+        let maps =
+            present.map(|(from, to)| format!("settings append target.source-map {} {}", quoted(from), quoted(to)));
+        self.lldb_commands().into_iter().chain(maps).collect()
     }
 
     pub fn gdb_commands(&self) -> Vec<String> {

@@ -120,7 +120,10 @@ impl Runner<'_> {
                 format!("crashed while {doing} ({status}); `slipway debug-config` helps find where")
             }
             (None, None) => {
-                format!("did not finish {doing} in {} s; if it is only slow, raise --timeout", self.timeout.as_secs())
+                format!(
+                    "did not finish {doing} in {} s; if it is only slow, try `slipway smoke --timeout`",
+                    self.timeout.as_secs()
+                )
             }
         };
         Err(anyhow!("`{library}` {what}{}", last_words(&printed)?))

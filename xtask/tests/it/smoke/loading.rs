@@ -11,7 +11,7 @@ use super::{
 };
 use crate::support::{Run, corpus, put, scratch};
 
-fn compile(folder: &Utf8Path, name: &str, source: &str, links: &[&str]) -> Utf8PathBuf {
+pub fn compile(folder: &Utf8Path, name: &str, source: &str, links: &[&str]) -> Utf8PathBuf {
     let (file, library) = (folder.join(format!("{name}.c")), folder.join(format!("lib{name}.so")));
     put(&file, source);
     let options = ["-shared", "-fPIC", "-Wl,-z,lazy,--no-as-needed", "-o"];

@@ -5,6 +5,7 @@ pub mod fixtures;
 mod lists;
 mod loading;
 mod models;
+mod planned;
 
 use std::process::Command;
 

@@ -101,7 +101,12 @@ fn a_program_that_knows_tensors_only_as_pointers_shows_them_too() {
 fn tensorflows_own_tensors_show_and_huge_ones_are_cut() {
     let folder = scratch();
     let host = folder.path().join("host");
-    Command::new("g++").args(["-g", "-o"]).arg(&host).arg(root().join("xtask/tests/it/debug/full_host.cc")).run().ok();
+    Command::new("g++")
+        .args(["-g", "-o"])
+        .arg(&host)
+        .arg(root().join("xtask/tests/it/debug/linux/full_host.cc"))
+        .run()
+        .ok();
     let in_gdb = gdb(&["set print elements unlimited", "run"], &FULL, &[host.as_str()]);
     let in_lldb = lldb(&["settings set target.max-children-count 5000", "run"], &FULL, &[host.as_str()]);
     for ran in [in_gdb, in_lldb] {
@@ -115,7 +120,7 @@ fn lite_host(folder: &Utf8Path, options: &[&str]) -> Utf8PathBuf {
     let (host, library) = (folder.join("host"), fixtures::tflite());
     let mut gcc = Command::new("gcc");
     gcc.args(["-g", "-I", headers.as_str(), "-o", host.as_str()]).args(options);
-    gcc.args([&root().join("xtask/tests/it/debug/lite_host.c"), &library]);
+    gcc.args([&root().join("xtask/tests/it/debug/linux/lite_host.c"), &library]);
     gcc.arg(format!("-Wl,-rpath,{}", library.parent().unwrap())).run().ok();
     host
 }

@@ -1,0 +1,69 @@
+//! The smoke test in `build`, on libraries that are taken prebuilt from a loopback server.
+
+use camino::Utf8Path;
+use slipway::digest::Sha256;
+
+use super::{
+    CIFAR_LABELS,
+    fixtures::{file, tflite},
+    loading::compile,
+};
+use crate::support::{Ran, Run, put, scratch, slipway};
+
+/// Builds a target that has this one library, and these further keys.
+fn build(project: &Utf8Path, library: &Utf8Path, keys: &str) -> Ran {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let (address, name, sha256) =
+        (server.server_addr(), library.file_name().unwrap(), Sha256::of_file(library).unwrap());
+    put(project.join("source/LICENSE"), "");
+    put(project.join("source/WORKSPACE"), "");
+    let prebuilt = format!("{{ url: 'http://{address}/{name}', sha256: '{sha256}', why: a test }}");
+    put(
+        project.join("matrix.yaml"),
+        format!(
+            "name: demo\nupstream: {{ versions: {{ 1.0.0: {{ path: source, bazel: 7.4.1 }} }} }}\n\
+             targets: {{ it: {{ os: linux, archs: [x86_64], libraries: [{{ prebuilt: {prebuilt} }}], {keys} }} }}\n"
+        ),
+    );
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for request in server.incoming_requests() {
+                request.respond(tiny_http::Response::from_file(std::fs::File::open(library).unwrap())).unwrap();
+            }
+        });
+        let ran = slipway().current_dir(project).args(["build", "--cache-dir", "cache"]).run();
+        server.unblock();
+        ran
+    })
+}
+
+#[test]
+fn a_wrong_answer_keeps_a_library_out_of_the_release() {
+    let folder = scratch();
+    let (project, model) = (folder.path(), file("image_classification.tflite"));
+    let key = format!(
+        "smoke: {{ model: '{model}', images: list.csv, labels: labels.txt, mean: 128, std: 128, min_accuracy: 1 }}"
+    );
+    put(project.join("labels.txt"), CIFAR_LABELS);
+    for (label, status, said) in [("cat", 0, "100.0% right"), ("dog", 1, "expected dog, predicted cat")] {
+        put(project.join("list.csv"), format!("{},{label}\n", file("images/chelsea.png")));
+        build(project, &tflite(), &key).exits(status).says(said);
+        assert_eq!(project.join("dist/1.0.0/demo-1.0.0-it.tgz").exists(), status == 0);
+    }
+}
+
+#[test]
+fn any_library_must_load_and_only_tensorflow_lite_runs_a_model() {
+    let folder = scratch();
+    let project = folder.path();
+    let source = "int vendor(void); int call(void) { return vendor(); }";
+    build(project, &compile(project, "unlinked", source, &[]), "").exits(1).says("undefined symbol: vendor");
+
+    let vendor = compile(project, "vendor", "int vendor(void) { return 1; }", &["-Wl,-soname,libvendor.so"]);
+    let linked = compile(project, "linked", source, &[vendor.as_str()]);
+    build(project, &linked, "system_libraries: [libvendor.so]").ok().says("liblinked.so is untested");
+
+    build(project, &vendor, "").ok().says("libvendor.so loads");
+    let key = format!("smoke: {{ model: '{}' }}", file("image_classification.tflite"));
+    build(project, &vendor, &key).exits(1).says("remove its `smoke` key");
+}
