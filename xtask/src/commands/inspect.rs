@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Context, Status, console::table};
 use crate::{
     audit::{self, Links, Member, Package, Part, Provider, printable},
-    binary::{Binary, Slice},
+    binary::{Binary, Format, Slice},
     text,
 };
 
@@ -35,12 +36,13 @@ struct Damage<'a> {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    let packages: Vec<Package> = args.paths.iter().map(|path| audit::scan(path)).collect::<Result<_>>()?;
+    let packages: Vec<Package> = args.paths.par_iter().map(|path| audit::scan(path)).collect::<Result<_>>()?;
     let links = Links::new(&packages, &[]);
-    let (mut binaries, mut damaged) = (Vec::new(), Vec::new());
+    let (mut binaries, mut pdbs, mut damaged) = (Vec::new(), Vec::new(), Vec::new());
     for package in &packages {
-        if cx.global.json {
-            binaries.extend(package.binaries().map(|(member, binary)| args.facts(package, member, binary, &links)));
+        for (member, binary) in package.binaries().filter(|_| cx.global.json) {
+            let list = if binary.format == Format::Pdb { &mut pdbs } else { &mut binaries };
+            list.push(args.facts(package, member, binary, &links));
         }
         damaged.extend(package.damaged().map(|(member, why)| Damage {
             path: &package.path,
@@ -49,7 +51,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         }));
     }
     let text = || Vec::from_iter(packages.iter().map(|package| args.text(package, &links))).join("\n");
-    cx.emit(&json!({ "binaries": binaries, "damaged": damaged }), text)?;
+    cx.emit(&json!({ "binaries": binaries, "pdbs": pdbs, "damaged": damaged }), text)?;
     for Damage { path, member, why } in &damaged {
         cx.console.error(&printable(&format!("cannot read `{member}` in `{path}`: {why}")));
     }

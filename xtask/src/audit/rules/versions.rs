@@ -87,12 +87,12 @@ pub fn glibc(audit: &Audit<'_>) -> Vec<Finding> {
         });
         let (glibcxx, cxxabi) = match &audit.promises.max_glibcxx {
             Some(given) => (lowest(Some(given), None), None),
-            None if part.package.under(part.member.scope()).any(|it| it.name() == "libstdc++.so.6") => (None, None),
             None => usual.unzip(),
         };
         for (family, ceiling) in [("GLIBC", glibc), ("GLIBCXX", glibcxx), ("CXXABI", cxxabi)] {
             let Some(((ceiling, why), needed)) = ceiling.zip(need(part, family)) else { continue };
-            if needed > ceiling {
+            let ships_its_own = || part.package.under(part.member.scope()).any(|it| it.name() == "libstdc++.so.6");
+            if needed > ceiling && (family == "GLIBC" || !ships_its_own()) {
                 let fix = match family {
                     "GLIBC" => "build in an older container or against an older --sysroot, or raise `max_glibc`",
                     _ => "link with -static-libstdc++, or build with an older GCC",

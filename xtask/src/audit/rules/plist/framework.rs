@@ -1,20 +1,20 @@
-//! `plist`: the `Info.plist` of each framework and xcframework agrees with its binaries and with the App Store.
+//! A framework's `Info.plist` agrees with its binary and with the App Store.
 
-use std::io::Cursor;
+use plist::Value;
 
-use plist::{Dictionary, Value};
-
-use super::{Audit, describe, group_by, slices::simulator_symptom};
+use super::parse;
 use crate::{
-    audit::{Finding, Member, Package, Part, report::mismatch, system},
+    audit::{
+        Finding, Member, Part,
+        report::mismatch,
+        rules::{Audit, group_by},
+        system,
+    },
     binary::{Kind, Platform},
-    matrix::AuditRule::{self, Plist},
-    platform::{Cpu, Os},
+    matrix::AuditRule::Plist,
+    platform::Os,
     version::Dotted,
 };
-
-/// A framework's is under 2 kB. This also bounds the nesting.
-const MAX_BYTES: usize = 64_000;
 
 pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -22,27 +22,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     for file in group_by(apple, |part| (&part.package.path, &part.member.path)) {
         findings.extend(framework(audit, &file));
     }
-    for package in audit.packages {
-        for (member, bytes) in package.documents("Info.plist") {
-            if package.locate(member).ends_with(".xcframework/Info.plist") {
-                findings.extend(
-                    parse(member, bytes).map_or_else(|bad| vec![*bad], |it| xcframework(audit, package, member, &it)),
-                );
-            }
-        }
-    }
     findings
-}
-
-fn parse(member: &Member, bytes: &[u8]) -> Result<Dictionary, Box<Finding>> {
-    let value = match bytes.len() {
-        0..=MAX_BYTES => Value::from_reader(Cursor::new(bytes)).map_err(|error| error.to_string()),
-        _ => Err(format!("larger than the limit of {MAX_BYTES} bytes")),
-    };
-    value.and_then(|value| value.into_dictionary().ok_or("not a dictionary".to_owned())).map_err(|why| {
-        let finding = mismatch(Plist, &member.path, format!("it cannot be read ({why})"), "a property list");
-        Box::new(finding.causes("Xcode refuses the framework", "write it again; `plutil -lint` shows the fault"))
-    })
 }
 
 fn framework(audit: &Audit<'_>, file: &[Part<'_>]) -> Vec<Finding> {
@@ -126,49 +106,4 @@ fn minimum(audit: &Audit<'_>, file: &[Part<'_>], plist: &Member, stated: Option<
     let allowed = mobile().filter_map(first).max()?.max(promise.clone());
     let symptom = "the App Store rejects an app that supports older systems (ITMS-90208)";
     finding(found, format!("{promise} or lower, as promised"), symptom).filter(|_| version > allowed)
-}
-
-fn xcframework(audit: &Audit<'_>, package: &Package, index: &Member, keys: &Dictionary) -> Vec<Finding> {
-    const FIX: &str = "make the xcframework again from the right builds";
-    let entries = keys.get("AvailableLibraries").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-    let mut findings = Vec::new();
-    if entries.is_empty() {
-        let finding = mismatch(Plist, &index.path, "no AvailableLibraries", "an entry for each platform");
-        findings.push(finding.causes("`no library for this platform was found`", FIX));
-    }
-    for entry in entries.iter().filter_map(Value::as_dictionary) {
-        let text = |key| entry.get(key).and_then(Value::as_string).unwrap_or_default();
-        let path = format!("{}{}/{}", index.folder(), text("LibraryIdentifier"), text("LibraryPath"));
-        if package.under(&path).next().is_none() {
-            let finding =
-                mismatch(Plist, &index.path, format!("it lists {path}, which is absent"), "each listed library");
-            findings.push(finding.causes("`missing path from XCFramework`", FIX));
-        }
-        let inside = |part: &&Part<'_>| std::ptr::eq(part.package, package) && part.member.path.starts_with(&path);
-        let parts: Vec<Part<'_>> = audit.parts.iter().filter(inside).copied().collect();
-        let Some(member) = parts.first().map(|part| &part.member.path) else { continue };
-
-        let listed: Option<Platform> = match text("SupportedPlatformVariant") {
-            "" => text("SupportedPlatform").parse().ok(),
-            "simulator" => format!("{}-simulator", text("SupportedPlatform")).parse().ok(),
-            variant => variant.parse().ok(),
-        };
-        let strays = |platform: &Platform| {
-            parts.iter().any(|it| it.platform.is_some() && !it.slice.platforms.contains_key(platform))
-        };
-        if let Some(platform) = listed.filter(strays) {
-            let finding =
-                mismatch(AuditRule::Platform, member, describe(&parts), format!("{platform}, as Info.plist says"));
-            findings.push(finding.causes(simulator_symptom(platform.is_simulator()), FIX));
-        }
-        let archs = entry.get("SupportedArchitectures").and_then(Value::as_array).into_iter().flatten();
-        for cpu in archs.filter_map(|arch| arch.as_string()?.parse::<Cpu>().ok()) {
-            if parts.iter().all(|part| part.slice.machine.cpu() != Some(cpu)) {
-                let wanted = format!("a slice for {cpu}, as Info.plist says");
-                let finding = mismatch(AuditRule::Arch, member, format!("only {}", describe(&parts)), wanted);
-                findings.push(finding.causes("`missing required architecture`", FIX));
-            }
-        }
-    }
-    findings
 }
