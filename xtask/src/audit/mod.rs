@@ -37,12 +37,12 @@ pub fn check(path: &Utf8Path, promises: &Promises) -> Result<Report> {
 
 /// Audits a target's finished archive. `members[i]` lists the paths in it that `target.libraries[i]` became.
 pub fn check_target(
-    _plan: &Plan,
+    plan: &Plan,
     target: &TargetPlan,
     archive: &Utf8Path,
     members: &[Vec<String>],
     symbols: Option<&Utf8Path>,
 ) -> Result<Report> {
-    let promises = Promises::of_target(target).placed_at(members);
+    let promises = Promises::of_target(target).in_profile(plan.profile).placed_at(members);
     Ok(check_packages(&[scan(archive)?], &promises, symbols.map(scan).transpose()?.as_ref()))
 }

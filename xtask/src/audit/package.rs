@@ -115,7 +115,7 @@ pub struct Part<'a> {
     pub package: &'a Package,
     pub member: &'a Member,
     pub slice: &'a Slice,
-    /// The slice's own, unless it is an ELF file that could be Linux's or Android's and its place says which.
+    /// The slice's own, or, where the slice does not say, what its place and the promise suggest.
     pub platform: Option<Platform>,
 }
 
@@ -126,7 +126,8 @@ impl Part<'_> {
 
     /// Whether it is for this architecture of its system.
     pub(super) fn serves(&self, arch: Arch) -> bool {
-        self.slice.arch() == Some(arch)
+        self.slice.machine.cpu() == Some(arch.cpu)
+            && self.platform.is_some_and(Platform::is_simulator) == arch.simulator
     }
 
     /// As in `ios-simulator arm64`.

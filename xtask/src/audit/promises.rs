@@ -4,10 +4,10 @@ use std::{str::FromStr, sync::Arc};
 
 use super::Bindings;
 use crate::{
-    dist::TargetRecord,
+    dist::{AuditRecord, LibraryRecord, TargetRecord},
     matrix::{Waiver, When},
-    plan::TargetPlan,
-    platform::{Arch, Os},
+    plan::{LibraryPlan, TargetPlan},
+    platform::{Arch, Os, Profile},
     version::Dotted,
 };
 
@@ -68,7 +68,7 @@ impl FromStr for MinOs {
 
 impl Promises {
     pub fn of_target(target: &TargetPlan) -> Self {
-        let library = |plan: &crate::plan::LibraryPlan| Library { members: Vec::new(), exports: plan.exports.clone() };
+        let library = |plan: &LibraryPlan| Library { members: Vec::new(), exports: plan.exports.clone() };
         Self {
             max_glibc: target.max_glibc.clone(),
             opencl: target.opencl,
@@ -81,13 +81,26 @@ impl Promises {
 
     /// What a release folder knows without the matrix.
     pub fn of_record(record: &TargetRecord) -> Self {
-        let library = |it: &crate::dist::LibraryRecord| Library { members: it.members.clone(), exports: Vec::new() };
+        let library = |it: &LibraryRecord| Library { members: it.members.clone(), exports: Vec::new() };
         Self {
             max_glibc: record.max_glibc.clone(),
+            system_libraries: record.system_libraries.clone(),
             libraries: record.libraries.iter().map(library).collect(),
             ..Self::of_system(record.os, &record.archs, record.min_os.as_ref())
         }
         .accepting(&record.audit)
+        .in_profile(record.profile)
+    }
+
+    /// What holds for a package made of several targets: the most that any of them allows.
+    pub fn of_bundle<'a>(targets: impl IntoIterator<Item = &'a TargetRecord>) -> Self {
+        let mut joined = Self::default();
+        for target in targets.into_iter().map(Self::of_record) {
+            joined.min_os.extend(target.min_os);
+            joined.system_libraries.extend(target.system_libraries);
+        }
+        joined.min_os.sort_by(|a, b| a.version.cmp(&b.version));
+        joined
     }
 
     fn of_system(os: Os, archs: &[Arch], min_os: Option<&Dotted>) -> Self {
@@ -96,13 +109,21 @@ impl Promises {
     }
 
     /// Accepts again what an earlier audit accepted.
-    pub(super) fn accepting(mut self, audit: &crate::dist::AuditRecord) -> Self {
+    pub(super) fn accepting(mut self, audit: &AuditRecord) -> Self {
         self.waivers.extend(audit.waivers.iter().map(|waived| Waiver {
             when: When::default(),
             rule: waived.rule,
             member: Some(waived.member.clone()),
             why: waived.why.clone(),
         }));
+        self
+    }
+
+    /// A debug build is for developers, who have Visual Studio's debug runtime and may not pass it on.
+    pub fn in_profile(mut self, profile: Profile) -> Self {
+        if profile == Profile::Debug {
+            self.system_libraries.extend(["ucrtbased.dll", "vcruntime*d.dll", "msvcp*d.dll"].map(str::to_owned));
+        }
         self
     }
 

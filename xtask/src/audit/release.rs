@@ -56,7 +56,11 @@ impl Records {
             self.check_target(record, Promises::of_record(record).and(more), &mut report)?;
         }
         for record in &self.bundles {
-            let promises = more.clone().accepting(&record.audit);
+            let promises = Promises::of_bundle(
+                self.targets.iter().filter(|it| it.assets.iter().any(|asset| record.inputs.contains(asset))),
+            )
+            .accepting(&record.audit)
+            .and(more);
             for name in self.intact(&record.assets, &mut report)? {
                 self.check_if_native(name, &promises, &mut report)?;
             }
@@ -75,7 +79,7 @@ impl Records {
         let mut any = false;
         for record in self.targets.iter().filter(|record| record.profile == plan.profile) {
             let Some(target) = plan.targets.iter().find(|target| target.name == record.target) else { continue };
-            let mut promises = Promises::of_target(target);
+            let mut promises = Promises::of_target(target).in_profile(plan.profile);
             if record.libraries.iter().map(|it| &it.origin).eq(target.libraries.iter().map(|it| &it.origin)) {
                 promises = promises.placed_at(&Vec::from_iter(record.libraries.iter().map(|it| it.members.clone())));
             }

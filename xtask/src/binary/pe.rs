@@ -64,8 +64,8 @@ fn image<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(file: &PeFile<'a, Pe, R>) -> Re
         slice.signed = size != 0;
     }
     if let Some(runtime) = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR) {
-        // Bit 0 of the runtime header's flags: intermediate language only.
-        slice.managed = runtime.data(data, &sections)?.get(16).is_some_and(|flags| flags & 1 != 0);
+        // The runtime header's flags: 1 for intermediate language alone, 4 for the same compiled ahead of time.
+        slice.managed = runtime.data(data, &sections)?.get(16).is_some_and(|flags| flags & (1 | 4) != 0);
     }
     links(file, &mut slice)?;
     Ok(slice)

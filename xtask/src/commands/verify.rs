@@ -129,7 +129,7 @@ impl Args {
 
 fn of_one_target(plan: &Plan, packages: &[Package]) -> Result<Promises> {
     match (&plan.targets[..], plan.refused.first()) {
-        ([target], _) => Ok(Promises::of_target(target)),
+        ([target], _) => Ok(Promises::of_target(target).in_profile(plan.profile)),
         ([], Some(refusal)) => {
             Err(usage(format!("{} has no target `{}`: {}", plan.release, refusal.name, refusal.why)))
         }

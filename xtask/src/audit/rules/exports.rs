@@ -25,7 +25,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
             );
             findings.push(finding.causes("nothing to link", "check what the package is made from"));
         }
-        for build in builds {
+        for build in builds.iter().flat_map(|build| copies(build, &required)) {
             let (part, missing) = missing(&build, &required);
             let Some(first) = missing.first() else { continue };
             let found = format!("{} does not export {}", part.describe(), some_of(&missing));
@@ -51,6 +51,14 @@ pub fn builds<'a, 'b: 'a>(parts: impl IntoIterator<Item = &'a Part<'b>>) -> Vec<
         parts.retain(|part| is_library(part));
     }
     group_by(parts, |part| (part.platform, &part.slice.machine)).collect()
+}
+
+/// Where one file holds all the symbols, each file of that name must, such as the copy in an AAR.
+fn copies<'a>(build: &[Part<'a>], required: &[&str]) -> Vec<Vec<Part<'a>>> {
+    let Some(whole) = build.iter().find(|part| missing(&[**part], required).1.is_empty()) else {
+        return vec![build.to_vec()];
+    };
+    build.iter().filter(|part| part.member.name() == whole.member.name()).map(|part| vec![*part]).collect()
 }
 
 /// The symbols that no library of a build has, and the library that comes nearest.

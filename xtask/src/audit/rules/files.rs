@@ -14,6 +14,11 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     for package in audit.packages {
         findings.extend(package.damaged().map(|(member, why)| malformed(&member.path, why)));
         findings.extend(pointers(package));
+        for (member, _) in package.binaries().filter(|(_, it)| it.format == Format::Ar && it.slices.is_empty()) {
+            let opaque = mismatch(AuditRule::Malformed, &member.path, "an archive without machine code", "objects")
+                .causes("undefined symbols, unless their linker reads this bitcode", "build it without -flto");
+            findings.push(opaque.warning());
+        }
         if package.binaries().next().is_none() && package.damaged().next().is_none() {
             // An AAR may hold Java alone.
             let is_java = package.documents("AndroidManifest.xml").next().is_some();

@@ -14,7 +14,10 @@ mod versions;
 use std::collections::BTreeMap;
 
 use super::{Finding, Links, Package, Part, Promises, Report, claims};
-use crate::{binary::Platform, platform::Os};
+use crate::{
+    binary::{Platform, Slice},
+    platform::{Cpu, Os},
+};
 
 struct Audit<'a> {
     packages: &'a [Package],
@@ -50,6 +53,9 @@ pub fn check_packages(packages: &[Package], promises: &Promises, symbols: Option
 /// An ELF file that needs nothing of glibc's or of Android's is taken for what its place or the promise says.
 fn settle_platform<'a>(part: Part<'a>, promises: &Promises) -> Part<'a> {
     let slice = part.slice;
+    if part.platform.is_none() {
+        return Part { platform: Some(apple_platform(&part, promises)), ..part };
+    }
     let could_be_either = part.platform == Some(Platform::Linux)
         && slice.highest_need("GLIBC").is_none()
         && !slice.needed.iter().any(|name| name.contains(".so."));
@@ -57,6 +63,16 @@ fn settle_platform<'a>(part: Part<'a>, promises: &Promises) -> Part<'a> {
         return Part { platform: Some(Platform::Android), ..part };
     }
     part
+}
+
+/// A Mach-O object need not name its platform.
+fn apple_platform(part: &Part<'_>, promises: &Promises) -> Platform {
+    let beside = part.member.binary().and_then(|binary| binary.slices.iter().find_map(Slice::platform));
+    let is_intel = matches!(part.slice.machine.cpu(), Some(Cpu::X86_64 | Cpu::X86));
+    match beside.unwrap_or(if promises.os == Some(Os::Ios) { Platform::Ios } else { Platform::Macos }) {
+        Platform::Ios if is_intel || claims::simulator_folder(part) == Some(true) => Platform::IosSimulator,
+        platform => platform,
+    }
 }
 
 fn group_by<'a, 'b: 'a, Key: Ord>(

@@ -19,42 +19,44 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     }
 
     // The files of one name, each in the folder of its architecture, are one library.
-    let promised =
-        parts().filter(|part| part.os().is_some() && audit.promises.os.is_none_or(|os| part.os() == Some(os)));
+    let promised = parts().filter(|part| part.os().is_some_and(|os| audit.promises.os.is_none_or(|it| it == os)));
     for library in group_by(promised, |part| (&part.package.path, part.member.scope(), part.member.name(), part.os())) {
-        let os = library[0].os();
-        let wanted = audit.promises.archs.iter().filter(|arch| !arch.simulator || os == Some(Os::Ios)).map(|arch| {
-            // No iOS device has an Intel processor.
-            let is_intel = matches!(arch.cpu, Cpu::X86_64 | Cpu::X86);
-            Arch { simulator: arch.simulator || (os == Some(Os::Ios) && is_intel), ..*arch }
-        });
-        let mut wanted: Vec<Arch> = wanted.collect();
-        if wanted.is_empty() && audit.parts.iter().all(|part| part.os() != Some(Os::Ios)) {
-            wanted.clone_from(&audit.promises.archs);
-        }
-        findings.extend(lacking(&library, &wanted, "as promised"));
-        if os == Some(Os::Macos) && claims::wheel_tag(&library[0]).is_none() && claims::is_called_universal(&library[0])
-        {
-            findings.extend(lacking(
-                &library,
-                &[Cpu::X86_64.into(), Cpu::Arm64.into()],
-                "since it is called universal",
-            ));
-        }
+        findings.extend(lacking(&library, &promised_archs(audit, library[0].os()), "as promised"));
+        findings.extend(not_universal(&library));
     }
-
-    // A wheel may carry helpers for other systems, so its tag is held against it as a whole.
-    for wheel in group_by(parts(), |part| (&part.package.path, part.member.scope())) {
-        let Some(tag) = claims::wheel_tag(&wheel[0]) else { continue };
-        let why = format!("as the wheel's tag {} says", tag.text);
-        let native: Vec<Part<'_>> = wheel.iter().copied().filter(|part| part.os() == Some(tag.os)).collect();
-        if native.is_empty() {
-            findings.push(other_system(&wheel, tag.os, &why));
-        } else {
-            findings.extend(lacking(&native, &Vec::from_iter(tag.cpus.into_iter().map(Arch::from)), &why));
-        }
-    }
+    findings.extend(group_by(parts(), |part| (&part.package.path, part.member.scope())).flat_map(|it| unlike_tag(&it)));
     findings
+}
+
+fn promised_archs(audit: &Audit<'_>, os: Option<Os>) -> Vec<Arch> {
+    let archs = audit.promises.archs.iter().copied();
+    if os == Some(Os::Ios) {
+        // No iOS device has an Intel processor.
+        return archs
+            .map(|it| Arch { simulator: it.simulator || matches!(it.cpu, Cpu::X86_64 | Cpu::X86), ..it })
+            .collect();
+    }
+    // Where a package serves several systems, the simulator is asked of iOS alone.
+    archs.filter(|arch| !arch.simulator || audit.parts.iter().all(|part| part.os() != Some(Os::Ios))).collect()
+}
+
+fn not_universal(library: &[Part<'_>]) -> Vec<Finding> {
+    let first = &library[0];
+    let claimed =
+        first.os() == Some(Os::Macos) && claims::wheel_tag(first).is_none() && claims::is_called_universal(first);
+    let both = [Cpu::X86_64, Cpu::Arm64].map(Arch::from);
+    lacking(library, if claimed { &both } else { &[] }, "since it is called universal")
+}
+
+/// A wheel may carry helpers for other systems, so its tag is held against it as a whole.
+fn unlike_tag(wheel: &[Part<'_>]) -> Vec<Finding> {
+    let Some(tag) = claims::wheel_tag(&wheel[0]) else { return Vec::new() };
+    let why = format!("as the wheel's tag {} says", tag.text);
+    let native: Vec<Part<'_>> = wheel.iter().copied().filter(|part| part.os() == Some(tag.os)).collect();
+    if native.is_empty() {
+        return vec![other_system(wheel, tag.os, &why)];
+    }
+    lacking(&native, &Vec::from_iter(tag.cpus.into_iter().map(Arch::from)), &why)
 }
 
 /// One finding for each wanted architecture that none of the parts serves.

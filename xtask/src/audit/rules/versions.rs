@@ -17,17 +17,25 @@ use crate::{
 type Ceiling = (Dotted, String);
 
 pub fn min_os(audit: &Audit<'_>) -> Vec<Finding> {
-    audit.parts.iter().filter_map(|part| too_new(audit, part)).collect()
+    let check = |part: &Part<'_>| {
+        let os = part.os()?;
+        let promised = audit.promises.min_os_on(os);
+        let broken = lowest(promised, None).and_then(|ceiling| too_new(part, ceiling));
+        broken.or_else(|| match os {
+            // An upstream's manifest keeps its own number when a recipe promises a later level.
+            Os::Android => {
+                let ceiling = (AndroidManifest::around(part)?.min_sdk?, "as minSdkVersion says".to_owned());
+                Some(too_new(part, ceiling)?.warning_if(promised.is_some()))
+            }
+            Os::Macos => too_new(part, wheel_ceiling(part)?),
+            _ => None,
+        })
+    };
+    audit.parts.iter().filter_map(check).collect()
 }
 
-fn too_new(audit: &Audit<'_>, part: &Part<'_>) -> Option<Finding> {
+fn too_new(part: &Part<'_>, (promise, why): Ceiling) -> Option<Finding> {
     let (platform, os) = (part.platform?, part.os()?);
-    let claimed = match os {
-        Os::Android => AndroidManifest::around(part).and_then(|it| Some((it.min_sdk?, "as minSdkVersion says".into()))),
-        Os::Macos => wheel_ceiling(part),
-        _ => None,
-    };
-    let (promise, why) = lowest(audit.promises.min_os_on(os), claimed)?;
     let allowed = promise.clone().max(system::first_version(platform, part.slice.machine.cpu()));
 
     let stated = part.slice.min_os().filter(|version| **version > allowed);
@@ -55,7 +63,7 @@ fn too_new(audit: &Audit<'_>, part: &Part<'_>) -> Option<Finding> {
     };
     let found = format!("{} needs {}", part.describe(), some_of(&needs));
     let finding = mismatch(AuditRule::MinOs, &part.member.path, found, format!("{promise} or lower, {why}"));
-    (!needs.is_empty()).then(|| finding.causes(symptom, format!("{fix}, or raise `min_os`")))
+    (!needs.is_empty()).then(|| finding.causes(symptom, format!("{fix}, or state the higher minimum")))
 }
 
 /// What an Android library takes from the system, with the API level that brought it.

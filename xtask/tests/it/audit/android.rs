@@ -34,6 +34,7 @@ fn built_for_a_newer_api_than_the_manifest_says() {
         "minSdkVersion",
         "ANDROID_NDK_API_LEVEL=21",
     ]);
+    verify(forge.at("x.aar"), &["--min-os=26"]).passes().has(&["warning min-os", "minSdkVersion"]);
     verify(aar(21, 21, parses), &[]).fails(&["min-os"]).has(&["strtod_l (API level 26)"]);
     verify(aar(26, 26, parses), &[]).is_clean();
     verify(forge.at("x.aar"), &["--min-os=24"]).fails(&["min-os"]);

@@ -152,3 +152,12 @@ fn a_hidden_symbol_links_from_an_archive_but_not_from_a_dylib() {
     verify(forge.archive("libx.a", &[IOS], &hidden), &["--require-export=answer,_answer"]).is_clean();
     verify(forge.dylib("libx.dylib", IOS, &hidden, &[]), &["--require-export=answer"]).fails(&["exports"]);
 }
+
+#[test]
+fn an_object_that_names_no_platform_is_still_held_to_its_processor() {
+    let forge = Forge::new();
+    let archive = forge.archive("libx.a", &["x86_64-none-macho"], ANSWER);
+    assert!(super::inspect(&archive, &[])[0]["slices"][0]["os"].is_null());
+    verify(&archive, &["--arch=arm64"]).fails(&["arch"]);
+    verify(&archive, &["--os=ios", "--arch=sim-x86_64"]).is_clean();
+}

@@ -78,12 +78,12 @@ fn the_universal_wheel_has_one_slice_and_needs_a_newer_macos_than_it_says() {
 
 #[test]
 fn the_windows_dll_needs_the_visual_cpp_runtime_and_lacks_exports() {
-    let required = ["--require-export=TfLiteVersion,TfLiteXNNPackDelegateCreate"];
+    let required = ["--require-export=TfLiteVersion,TfLiteOpaqueDelegateCreate"];
     verify(file("pyopen_wakeword-1.1.0-py3-none-win"), &required)
         .fails(&["dependency", "exports"])
         .has(&["error", "MSVCP140.dll", "static_link_msvcrt"])
         .has(&["error", "VCRUNTIME140.dll"])
-        .has(&["does not export TfLiteXNNPackDelegateCreate;"]);
+        .has(&["does not export TfLiteOpaqueDelegateCreate;"]);
 }
 
 #[test]
