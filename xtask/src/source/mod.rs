@@ -20,7 +20,7 @@ mod unpack;
 mod walk;
 mod work_tree;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 pub use self::{
     check::{Checked, FetchRepository, PatchState, check},
@@ -43,10 +43,21 @@ pub fn slot(plan: &Plan) -> String {
     let source = match &plan.source {
         Source::Archive { sha256, .. } => sha256.to_string(),
         Source::Git { url, git_ref } => format!("{}\n{git_ref}", crate::net::redact(url)),
-        Source::Folder { path } => path.to_string(),
+        Source::Folder { path } => plain(path).into_string(),
     };
-    let hash = Sha256::of(format!("{}\n{}\n{source}\n{}", plan.name, plan.folder, plan.profile));
+    let hash = Sha256::of(format!("{}\n{}\n{source}\n{}", plan.name, plain(&plan.folder), plan.profile));
     format!("{:.8}-{hash:.10}", plan.name)
+}
+
+/// One spelling of a path, from whichever folder it was typed. This reads no link.
+fn plain(path: &Utf8Path) -> Utf8PathBuf {
+    let mut plain = Utf8PathBuf::new();
+    for part in path.components() {
+        if part != Utf8Component::ParentDir || !plain.pop() {
+            plain.push(part);
+        }
+    }
+    plain
 }
 
 /// Whether [`slot`] could have given this name.

@@ -75,6 +75,7 @@ fn the_tree_follows_a_folder_and_touches_only_what_changed() {
         format!("{MAIN}\n// more\n").replace("return 1", "return 11")
     );
     assert!(!read(project.folder.join("upstream/src/main.cc")).contains("11"));
+    assert_eq!(project.tree("--matrix upstream/../matrix.yaml --source patches/../upstream/"), tree);
     assert_ne!(project.tree("--profile debug"), tree);
     project.run("patches edit --source nowhere").exits(2).says("not a folder");
 }
