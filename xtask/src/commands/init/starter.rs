@@ -3,7 +3,8 @@
 use anyhow::Result;
 use camino::Utf8Path;
 use regex::{Captures, Regex};
-use serde_json::to_string as quoted;
+use schemars::{Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use serde_json::{Value, to_string as quoted};
 
 use crate::{
     error::usage,
@@ -29,12 +30,20 @@ type Files = Vec<(&'static str, String)>;
 
 pub fn schemas() -> Result<Files> {
     // Draft 7 is the newest that every editor's YAML support reads.
-    let generator = || schemars::generate::SchemaSettings::draft07().into_generator();
+    let generator = || SchemaSettings::draft07().with_transform(RecursiveTransform(allow_numbers)).into_generator();
     let text = |schema| serde_json::to_string_pretty(&schema).map(|text| text + "\n");
     Ok(vec![
         ("schemas/matrix.schema.json", text(generator().into_root_schema_for::<Spec>())?),
         ("schemas/patch.schema.json", text(generator().into_root_schema_for::<PatchSpec>())?),
     ])
+}
+
+/// An editor reads the keyword in `cxx_std: 20` as a number.
+fn allow_numbers(schema: &mut Schema) {
+    if let Some(Value::Array(keywords)) = schema.get_mut("enum") {
+        let numbers: Vec<u32> = keywords.iter().filter_map(|keyword| keyword.as_str()?.parse().ok()).collect();
+        keywords.extend(numbers.into_iter().map(Value::from));
+    }
 }
 
 pub struct Starter {

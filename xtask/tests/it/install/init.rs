@@ -59,6 +59,7 @@ fn overwrites_nothing_but_the_schemas() {
     for (file, key) in [("matrix", "targets"), ("patch", "maybe_fixed")] {
         let schema: serde_json::Value = read(folder.join(format!("schemas/{file}.schema.json"))).parse().unwrap();
         assert!(schema["properties"][key].is_object() && schema["additionalProperties"] == false);
+        assert!(file == "patch" || schema["definitions"]["CxxStd"]["enum"].as_array().unwrap().contains(&20.into()));
     }
 }
 
