@@ -1,5 +1,7 @@
 //! `slipway debug-config`.
 
+use std::io::Read;
+
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
@@ -59,6 +61,10 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let built = |asset: &String| Some(release.path().join(asset)).filter(|file| file.is_file());
     let debuggee =
         Debuggee { program: args.program.as_deref().map(locate).transpose()?, args: args.args, pid: args.pid };
+    if let Some(script) = debuggee.program.as_deref().filter(|program| is_script(program)) {
+        cx.progress()
+            .warn(&format!("`{script}` is a script, which no debugger launches; name the program that it runs"));
+    }
     let adapters = if args.adapters.is_empty() { Adapter::ALL } else { &args.adapters };
 
     let (mut prepared, mut setups, mut configurations) = (Vec::new(), Vec::new(), Vec::<Value>::new());
@@ -75,7 +81,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         setups.push((setup, target));
     }
     let file = args.launch_json.unwrap_or_else(|| plan.folder.join(".vscode").join("launch.json"));
-    let merged = launch_json::merged(&file, &configurations, &debuggee.inputs())?;
+    let merged = launch_json::merged(&file, &configurations, &debuggee.inputs(), debuggee.keys_left_to_the_user())?;
     if !args.dry_run {
         cache.open(Area::Outputs)?;
         for (setup, target) in setups {
@@ -127,14 +133,19 @@ fn locate(program: &Utf8Path) -> Result<Utf8PathBuf> {
     }
 }
 
+/// As the `python3` of a version manager is.
+fn is_script(program: &Utf8Path) -> bool {
+    let mut start = [0; 2];
+    std::fs::File::open(program).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"#!"
+}
+
 fn describe(file: &Utf8Path, written: usize, prepared: &[Prepared]) -> String {
     let mut text = format!("wrote {} to {file}\n", text::count(written, "configuration"));
     for Prepared { name, folder, source, commands } in prepared {
         text += &format!("\n{name}\n  source:   {source}\n  unpacked: {folder}\n");
         let CommandLines { lldb, gdb, lldb_attach, gdb_attach } = commands;
-        for (what, line) in [("launch", lldb), ("launch", gdb), ("attach", lldb_attach), ("attach", gdb_attach)] {
-            let words = shlex::try_join(line.iter().map(String::as_str)).unwrap_or_default();
-            text += &format!("\nTo {what} with {}:\n  {words}\n", line[0]);
+        for (what, line) in [("launch:", lldb), ("", gdb), ("attach:", lldb_attach), ("", gdb_attach)] {
+            text += &format!("  {what:9} {}\n", shlex::try_join(line.iter().map(String::as_str)).unwrap_or_default());
         }
     }
     text

@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::setup::{Setup, quoted};
+use super::setup::{GDB_INIT, LLDB_INIT, Setup};
 use crate::{platform::Os, text::keywords};
 
 keywords! {
@@ -86,31 +86,27 @@ impl Debuggee {
         })
     }
 
+    /// The keys of an existing entry that this has no better value for.
+    pub fn keys_left_to_the_user(&self) -> &'static [&'static str] {
+        match (&self.program, &self.args[..]) {
+            (Some(_), _) => &["cwd"],
+            (None, []) => &["cwd", "program", "args"],
+            (None, _) => &["cwd", "program"],
+        }
+    }
+
     pub fn command_lines(&self, setup: &Setup) -> CommandLines {
-        let (variable, value) = setup.loader_path(|name| std::env::var(name).ok().filter(|_| setup.os == Os::Windows));
         let program = self.program.as_ref().map_or("PROGRAM".to_owned(), Utf8PathBuf::to_string);
         let pid = self.pid.map_or("PID".to_owned(), |pid| pid.to_string());
-        let line = |debugger: &str, flag: &str, commands: &[Vec<String>], ending: &[String]| {
-            let options = commands.concat().into_iter().flat_map(|command| [flag.to_owned(), command]);
-            [debugger.to_owned()].into_iter().chain(options).chain(ending.iter().cloned()).collect()
-        };
         let run = |flag: &str| [&[flag.to_owned(), program.clone()], &self.args[..]].concat();
-        let attach = ["-p".to_owned(), pid];
-        let (lldb, gdb) = (setup.all_lldb_commands(), setup.gdb_commands());
-        let lldb_launch = vec![
-            format!("settings set target.env-vars {}", quoted(format!("{variable}={value}"))),
-            "settings set target.disable-aslr false".to_owned(),
-        ];
+        let attach = vec!["-p".to_owned(), pid];
+        let lldb = vec!["lldb".to_owned(), "-S".to_owned(), setup.folder.join(LLDB_INIT).into_string()];
+        let gdb = vec!["gdb".to_owned(), "-ix".to_owned(), setup.folder.join(GDB_INIT).into_string()];
         CommandLines {
-            lldb: line("lldb", "-O", &[lldb.clone(), lldb_launch], &run("--")),
-            gdb: line(
-                "gdb",
-                "-iex",
-                &[gdb.clone(), vec![format!("set environment {variable}={value}")]],
-                &run("--args"),
-            ),
-            lldb_attach: line("lldb", "-O", &[lldb], &attach),
-            gdb_attach: line("gdb", "-iex", &[gdb], &attach),
+            lldb: [lldb.clone(), run("--")].concat(),
+            gdb: [gdb.clone(), run("--args")].concat(),
+            lldb_attach: [lldb, attach.clone()].concat(),
+            gdb_attach: [gdb, attach].concat(),
         }
     }
 }

@@ -11,6 +11,10 @@ use crate::{
     platform::Os,
 };
 
+/// The command files in a [`Setup`]'s folder.
+pub const LLDB_INIT: &str = "lldbinit";
+pub const GDB_INIT: &str = "gdbinit";
+
 /// What compilers call Bazel's execution root: gcc and the NDK, a PDB, and Xcode and a relocatable clang.
 const EXEC_ROOTS: [&str; 3] = ["/proc/self/cwd", "/src", "."];
 
@@ -40,7 +44,7 @@ impl Setup {
         Self { os: target.os, folder, sources, tree: tree.to_owned(), output_base: output_base.to_owned() }
     }
 
-    /// Replaces the folder's contents with the formatters and those archives that are given.
+    /// Replaces the folder's contents with the formatters, the command files and those archives that are given.
     pub fn unpack(&self, archive: Option<&Utf8Path>, symbols: Option<&Utf8Path>) -> Result<()> {
         let scratch = Scratch::within(self.folder.parent().unwrap_or(&self.folder))?;
         let read =
@@ -50,6 +54,9 @@ impl Setup {
         entries.add_all(&rel(formatters::FOLDER)?, formatters::entries()?)?;
         // A dSYM or a PDB is found beside its library.
         entries.add_all(&rel(library_folder(self.os))?, read(symbols)?)?;
+        for (name, commands) in self.command_files() {
+            entries.add_bytes(rel(name)?, (commands.join("\n") + "\n").into())?;
+        }
         let whole = scratch.path().join("whole");
         for (path, content) in entries.iter() {
             let file = path.under(&whole);
@@ -114,6 +121,16 @@ impl Setup {
         commands
     }
 
+    /// Each also sets the environment for a launch, which does no harm to an attach.
+    fn command_files(&self) -> [(&'static str, Vec<String>); 2] {
+        let (variable, value) = self.loader_path(|name| std::env::var(name).ok().filter(|_| self.os == Os::Windows));
+        let (mut lldb, mut gdb) = (self.all_lldb_commands(), self.gdb_commands());
+        lldb.push(format!("settings set target.env-vars {}", quoted(format!("{variable}={value}"))));
+        lldb.push("settings set target.disable-aslr false".to_owned());
+        gdb.push(format!("set environment {variable}={value}"));
+        [(LLDB_INIT, lldb), (GDB_INIT, gdb)]
+    }
+
     fn formatter(&self, name: &str) -> Utf8PathBuf {
         self.folder.join(formatters::FOLDER).join(name)
     }
@@ -126,6 +143,6 @@ fn generated_files(output_base: &Utf8Path) -> Option<Utf8PathBuf> {
 }
 
 /// One argument of an lldb or gdb command.
-pub(super) fn quoted(text: impl AsRef<str>) -> String {
+fn quoted(text: impl AsRef<str>) -> String {
     format!("\"{}\"", text.as_ref().replace('\\', r"\\").replace('"', "\\\"").replace('`', r"\`"))
 }

@@ -37,7 +37,7 @@ impl Project {
 #[test]
 fn each_debugger_gets_a_launch_and_an_attach() {
     let project = Project::new();
-    project.configure(&[]).ok().says("slipway build --profile debug").says("  lldb -O").says("  gdb -iex");
+    project.configure(&[]).ok().says("slipway build --profile debug").says(" lldb -S ").says(" gdb -ix ");
     let written: Value = serde_json::from_str(&project.text()).unwrap();
     let all = written["configurations"].as_array().unwrap();
     let kinds: Vec<String> =
@@ -66,6 +66,15 @@ fn other_entries_comments_and_line_ends_stay_and_a_second_run_changes_nothing() 
     put(project.file(), &edited);
     project.configure(&options).ok();
     assert_eq!(project.text(), edited);
+    project.configure(&options[..2]).ok();
+    assert!(project.text().contains(r#"a \"b\"""#) && project.text().contains("--size"), "{}", project.text());
+}
+
+#[test]
+fn a_script_in_place_of_a_program_is_pointed_out() {
+    let project = Project::new();
+    put(project.0.path().join("python3"), "#!/bin/sh\n");
+    project.configure(&["--program", "python3"]).ok().says("is a script");
 }
 
 #[test]

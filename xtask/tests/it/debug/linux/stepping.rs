@@ -95,7 +95,7 @@ fn stop_and_read(configuration: &Value, source: &Utf8Path) {
 }
 
 /// Runs a printed command line to a breakpoint, lists the source there and prints a variable.
-fn plain(target: &Value, debugger: &str, source: &Utf8Path, line: u32, variable: &str) -> Ran {
+pub fn plain(target: &Value, debugger: &str, source: &Utf8Path, line: u32, variable: &str) -> Ran {
     let words: Vec<String> = serde_json::from_value(target["commands"][debugger].clone()).unwrap();
     let (program, quiet, flag, stop) = match debugger {
         "lldb" => ("lldb-19", "--no-lldbinit", "-o", format!("breakpoint set --file '{source}' --line {line}")),

@@ -12,7 +12,7 @@ use slipway::{
     plan::{self, Request},
 };
 
-use super::unpack;
+use super::{stepping, unpack};
 use crate::{
     debug::flags,
     support::{self, Ran, Run, example, put, scratch},
@@ -90,6 +90,19 @@ fn an_address_in_a_stripped_release_becomes_a_file_and_line() {
         };
         symbolize(&library, &[&hint]).says(WHERE);
     }
+
+    let host = folder.path().join("host");
+    let mut configure = example::command("debug-config", project());
+    configure.args(["--json", "--profile", "release", "--out", out.as_str(), "--program", host.as_str()]);
+    let target = configure.run().ok().json()["targets"][0].take();
+    let [unpacked, source] = ["folder", "source"].map(|key| Utf8Path::new(target[key].as_str().unwrap()));
+    put(host.with_extension("c"), "int HelloAnswer(void); int main(void) { return HelloAnswer(); }");
+    let options = ["-o", host.as_str(), &format!("-L{unpacked}/lib"), "-lhello"];
+    Command::new("gcc").arg(host.with_extension("c")).args(options).run().ok();
+    for debugger in ["lldb", "gdb"] {
+        stepping::plain(&target, debugger, &source.join("hello/answer.cc"), 20, "1").says("return Solve(");
+    }
+    files::remove(unpacked).unwrap();
 }
 
 #[test]
