@@ -14,11 +14,8 @@ pub fn audit(job: &Job<'_>, kind: BundleKind, sources: &Sources, assets: &[Asset
     let used =
         project.targets.iter().filter(|target| sources.targets().iter().any(|record| record.target == target.name));
     let everywhere = |rule, why: &str| Waiver { when: When::default(), rule, member: None, why: why.to_owned() };
-    let mut promises = Promises::default();
-    for target in used {
-        promises.system_libraries.extend_from_slice(&target.system_libraries);
-        promises.waivers.extend_from_slice(&target.waivers);
-    }
+    let mut promises = Promises::of_bundle(sources.targets());
+    promises.waivers.extend(used.flat_map(|target| target.waivers.clone()));
     // Each library passed its target's audit. Here it may have another path and name, so the rule alone counts.
     let accepted = sources.targets().iter().flat_map(|record| &record.audit.waivers);
     promises.waivers.extend(accepted.map(|waived| everywhere(waived.rule, &waived.why)));

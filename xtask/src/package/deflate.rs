@@ -20,7 +20,8 @@ use flate2::{Compress, Compression, FlushCompress, Status};
 
 const BLOCK: usize = 512 << 10;
 const WINDOW: usize = 32 << 10;
-const LEVEL: u32 = 4;
+/// The lowest level that stays within 3% of gzip's size on libraries.
+const LEVEL: u32 = 6;
 const MAX_THREADS: usize = 16;
 const QUEUED_PER_THREAD: usize = 4;
 

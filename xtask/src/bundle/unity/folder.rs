@@ -73,11 +73,11 @@ impl Folder {
             let (wanted, present) =
                 (fingerprint(content)?, self.files.get(path.as_str()).map(fingerprint).transpose()?);
             let owned = present.is_none() || self.ours.contains_key(path) || package.owns(path.as_str());
-            // The maintainer's keys are in package.json, so it is written but never removed.
             if present != Some(wanted) {
                 if owned || path.as_str() == MANIFEST { &mut update.written } else { &mut update.kept }
                     .push(path.clone());
             }
+            // The maintainer's keys are in package.json, so it never becomes Slipway's.
             if owned && path.as_str() != MANIFEST {
                 ledger.insert(path.clone(), wanted);
             }

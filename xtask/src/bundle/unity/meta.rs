@@ -133,7 +133,7 @@ fn plugin_settings(plugin: &Plugin) -> String {
     text += &item("Any: ", false, &[]);
     text += &item("Editor: Editor", editor.is_some(), &in_editor);
     text += &item(player, true, &settings);
-    // Unity switches a native library on for any desktop that its .meta does not mention.
+    // No desktop is left to Unity's default.
     for other in ["Linux64", "OSXUniversal", "Win", "Win64"].map(|name| format!("Standalone: {name}")) {
         if other != player {
             text += &item(&other, false, &["CPU: None".to_owned()]);

@@ -51,7 +51,7 @@ pub fn own_folder(project: &Project) -> Result<Folder> {
     Folder::read(&path)
 }
 
-/// `into` is the folder that will be updated, whose `package.json` and `.meta` files then come first.
+/// `into` is the folder that will be updated, whose `package.json` and `.meta` files then count too.
 pub fn assemble(job: &Job<'_>, into: Option<&Folder>) -> Result<Package> {
     let settings = job.project.bundles.unity.clone().unwrap_or_default();
     let own = own_folder(job.project)?;
@@ -94,11 +94,11 @@ pub fn assemble(job: &Job<'_>, into: Option<&Folder>) -> Result<Package> {
 fn manifest(project: &Project, settings: &UnityBundle, folders: &[&Folder]) -> Result<(String, Value)> {
     let mut keys = Map::new();
     let mut name = settings.package.clone();
-    if let Some((folder, file)) = folders.iter().find_map(|folder| Some((folder, folder.files.get(MANIFEST)?))) {
+    for (folder, file) in folders.iter().filter_map(|folder| Some((folder, folder.files.get(MANIFEST)?))) {
         let path = folder.path.join(MANIFEST);
-        keys = serde_json::from_str(&encoding_rs::UTF_8.decode(&file.read()?).0)
+        let given: Map<String, Value> = serde_json::from_str(&encoding_rs::UTF_8.decode(&file.read()?).0)
             .with_context(|| format!("`{path}` is not a JSON object; correct it"))?;
-        match (&name, keys.get("name").and_then(Value::as_str)) {
+        match (&name, given.get("name").and_then(Value::as_str)) {
             (Some(ours), Some(theirs)) if ours.to_string() != theirs => {
                 return Err(usage(format!(
                     "`{path}` belongs to `{theirs}`, not `{ours}`; name that package's folder, or correct `bundles.unity.package`"
@@ -109,6 +109,7 @@ fn manifest(project: &Project, settings: &UnityBundle, folders: &[&Folder]) -> R
             }
             _ => {}
         }
+        keys.extend(given);
     }
     let missing = "the Unity package has no name; give one such as com.example.hello in `bundles.unity.package` or with --package";
     let name = name.ok_or_else(|| usage(missing))?.to_string();
@@ -149,7 +150,9 @@ fn add_metas(
         let (path, plugin) = (format!("{asset}.meta"), plugins.settings.get(&asset));
         let stated = settings.guids.get(&rel(&asset)?).map(|guid| guid.to_string().to_lowercase());
         let (mut guid, mut kept) = (stated.clone().unwrap_or_else(|| meta::derive_guid(name, &asset)), None);
-        if let Some((folder, file)) = folders.iter().find_map(|folder| Some((folder, folder.files.get(&path)?))) {
+        let existing = folders.iter().filter_map(|folder| Some((folder, folder.files.get(&path)?)));
+        // The maintainer's comes before one that Slipway wrote.
+        if let Some((folder, file)) = existing.min_by_key(|(folder, _)| folder.is_ours(&path)) {
             let bytes = file.read()?;
             let found = meta::guid_in(&bytes)
                 .with_context(|| format!("{file} has no `guid`; restore it, or delete it to get a new one"))?;
