@@ -6,7 +6,10 @@ use serde_json::json;
 use super::{
     Context, Status,
     console::table,
-    publish::{Built, destination::Destination},
+    publish::{
+        Built,
+        destination::{Destination, RepoChoice},
+    },
     selection::Selection,
 };
 use crate::{
@@ -31,7 +34,12 @@ enum Step {
     /// Print the job matrix as JSON: each target's runner and tools
     Matrix(MatrixArgs),
     /// Check a release folder that was copied together from several hosts, and add its bundles and index
-    Merge(Built),
+    Merge {
+        #[command(flatten)]
+        built: Built,
+        #[command(flatten)]
+        repo: RepoChoice,
+    },
     /// Find upstream releases that the matrix lacks, and try the patches on them
     Watch {
         /// How many of the newest to try
@@ -61,7 +69,7 @@ struct MatrixArgs {
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let result = match args.step {
         Step::Matrix(args) => matrix(args, cx),
-        Step::Merge(built) => merge(&built.into(), cx),
+        Step::Merge { built, repo } => merge(&built.into(), &repo, cx),
         Step::Watch { limit } => watch(limit, cx),
     };
     annotate_failure(result, cx).map(|()| Status::Done)
@@ -113,8 +121,8 @@ fn tagged(tag: &str, settings: &Publishing) -> Result<Release> {
     }
 }
 
-fn merge(selection: &Selection, cx: &Context) -> Result<()> {
-    let plan = selection.plan(&cx.matrix()?)?;
+fn merge(selection: &Selection, repo: &RepoChoice, cx: &Context) -> Result<()> {
+    let plan = repo.applied_to(&selection.plan(&cx.matrix()?)?)?;
     let folder = selection.release_folder(&plan);
     let candidate = Candidate::assemble(&plan, &folder, Contents::TargetsAndBundles, cx.progress())?;
     ensure!(

@@ -100,7 +100,7 @@ impl Publisher<'_> {
     pub fn publish(&self) -> Result<Outcome> {
         let (npm, progress) = (self.npm()?, self.cx.progress());
         let github = self.connect()?;
-        let candidate = Candidate::assemble(self.plan, self.folder, self.contents(), progress)?;
+        let candidate = self.assemble()?;
         candidate.save()?;
         let registry = npm.as_ref().map(|npm| Registry::new(npm, &self.plan.folder, &candidate)).transpose()?;
         // A version that npm would refuse must stop the release while it still can.
@@ -117,7 +117,7 @@ impl Publisher<'_> {
     pub fn rehearse(&self) -> Result<Outcome> {
         let (npm, progress) = (self.npm()?, self.cx.progress());
         let github = self.options.destination.onlooker(&self.plan.publishing, self.cx)?;
-        let candidate = Candidate::assemble(self.plan, self.folder, self.contents(), progress)?;
+        let candidate = self.assemble()?;
         let mut outcome = self.as_job(&candidate, |job| publish::rehearse(job, github.as_ref()))?;
         if let Some(npm) = npm.filter(|npm| destination::may_reach(&npm.registry, self.cx)) {
             let looked = Registry::new(&npm, &self.plan.folder, &candidate)?.look();
@@ -141,8 +141,10 @@ impl Publisher<'_> {
         work(&Job { candidate, settings: &self.plan.publishing, options: &options, progress: self.cx.progress() })
     }
 
-    fn contents(&self) -> Contents {
-        if self.options.no_bundles { Contents::Targets } else { Contents::TargetsAndBundles }
+    fn assemble(&self) -> Result<Candidate> {
+        let contents = if self.options.no_bundles { Contents::Targets } else { Contents::TargetsAndBundles };
+        let plan = self.options.destination.repo.applied_to(self.plan)?;
+        Candidate::assemble(&plan, self.folder, contents, self.cx.progress())
     }
 
     fn npm(&self) -> Result<Option<NpmPublishing>> {

@@ -110,6 +110,7 @@ impl<'a> Draft<'a> {
     fn prune(&self, verified: &mut BTreeSet<u64>) -> Result<Vec<&'a File>> {
         let files = self.job.candidate.files();
         let own_prefix = format!("{}-{}", self.job.candidate.manifest().name, self.job.candidate.release());
+        let is_ours = |name: &str| name.starts_with(&own_prefix) || name == "Package.swift";
         let (mut present, mut wrong, mut foreign) = (BTreeSet::new(), Vec::new(), Vec::new());
         for held in self.github.assets(&self.remote)? {
             match files.iter().find(|file| file.asset.name == held.name) {
@@ -118,7 +119,7 @@ impl<'a> Draft<'a> {
                     verified.insert(held.id);
                     present.insert(held.name);
                 }
-                None if !held.name.starts_with(&own_prefix) => foreign.push(held.name),
+                None if !is_ours(&held.name) => foreign.push(held.name),
                 _ => wrong.push(held),
             }
         }

@@ -8,16 +8,38 @@ use crate::{
     commands::Context,
     error::usage,
     matrix::{Publishing, Repo, ServerUrl},
+    plan::Plan,
     publish::{GitHub, Pace, Server, Token},
 };
 
 const GITHUB_API: &str = "https://api.github.com";
 
 #[derive(Debug, clap::Args)]
-pub struct Destination {
+pub struct RepoChoice {
     /// The repository [default: GITHUB_REPOSITORY, or else the matrix's `publish.repo`]
     #[arg(long, value_name = "OWNER/NAME")]
     repo: Option<Repo>,
+}
+
+impl RepoChoice {
+    /// The plan with the chosen repository in it, so that a bundle that links to its release links to this one.
+    pub fn applied_to(&self, plan: &Plan) -> Result<Plan> {
+        let publishing = Publishing { repo: self.resolve(&plan.publishing)?, ..plan.publishing.clone() };
+        Ok(Plan { publishing, ..plan.clone() })
+    }
+
+    fn resolve(&self, settings: &Publishing) -> Result<Option<Repo>> {
+        match (&self.repo, variable("GITHUB_REPOSITORY")) {
+            (None, Some(repo)) => parse("GITHUB_REPOSITORY", &repo).map(Some),
+            (given, _) => Ok(given.clone().or_else(|| settings.repo.clone())),
+        }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Destination {
+    #[command(flatten)]
+    pub repo: RepoChoice,
     /// The API: `https://HOST/api/v3` for GitHub Enterprise, `/api/v1` for Gitea [default: GITHUB_API_URL, or else GitHub's]
     #[arg(long, value_name = "URL")]
     api_url: Option<String>,
@@ -59,11 +81,7 @@ impl Destination {
             Some(given) => parse("--api-url", given)?,
             None => parse("GITHUB_API_URL", &variable("GITHUB_API_URL").unwrap_or(GITHUB_API.to_owned()))?,
         };
-        let repo = match (&self.repo, variable("GITHUB_REPOSITORY"), &settings.repo) {
-            (Some(repo), ..) | (None, None, Some(repo)) => repo.clone(),
-            (None, Some(repo), _) => parse("GITHUB_REPOSITORY", &repo)?,
-            (None, None, None) => return Ok(None),
-        };
+        let Some(repo) = self.repo.resolve(settings)? else { return Ok(None) };
         let token = Token::from_environment()?;
         if token.is_some() && api.url().scheme() == "http" && !is_this_machine(&api) {
             cx.progress().warn(&format!("{api} is not HTTPS, so the token travels in the clear"));

@@ -86,6 +86,8 @@ upstream:
 targets:
 {}{}bundles:
   unity: {{ package: {PACKAGE}, folder: unity }}
+waivers:
+  - {{ when: {{ os: windows }}, rule: dependency, why: this DLL needs the Visual C++ runtime }}
 publish:
   npm: {{ registry: '{registry}' }}
 ",

@@ -47,6 +47,13 @@ fn the_release_workflow_builds_each_target_apart_then_rehearses_and_publishes() 
     example::built();
     fs_err::create_dir(&temp).unwrap();
     std::os::unix::fs::symlink(example::cache(), temp.join("s")).unwrap();
+    let repository = home.path().join("repository");
+    example::copy(&repository);
+    let mut matrix: serde_yaml::Value =
+        serde_yaml::from_slice(&fs_err::read(repository.join("matrix.yaml")).unwrap()).unwrap();
+    matrix["bundles"] =
+        serde_yaml::from_str("{ unity: { package: com.example.hello }, aar: {}, xcframework: {} }").unwrap();
+    support::put(repository.join("matrix.yaml"), serde_yaml::to_string(&matrix).unwrap());
     let machine = [
         ("SLIPWAY", env!("CARGO_BIN_EXE_slipway")),
         ("SLIPWAY_INSTALL", "true"),
@@ -58,7 +65,7 @@ fn the_release_workflow_builds_each_target_apart_then_rehearses_and_publishes() 
     ];
     let mut runner = Runner {
         workflow: workflow("release"),
-        repository: &example::folder(),
+        repository: &repository,
         home: home.path(),
         contexts: json!({
             "github": { "event_name": "workflow_dispatch", "ref_name": "main", "token": TOKEN },
@@ -79,6 +86,8 @@ fn the_release_workflow_builds_each_target_apart_then_rehearses_and_publishes() 
     let held = release.assets.iter().map(|asset| (asset.name.clone(), asset.content.clone().unwrap().bytes)).collect();
     super::project::assert_mirrors(&held, &runner.artifact("rehearsal"));
     assert_eq!(runner.attested, [String::from_utf8_lossy(&held["SHA256SUMS"])]);
+    assert!(String::from_utf8_lossy(&held["Package.swift"]).contains(&format!("{REPO}/releases/download/1.1.0-p1/")));
+    assert!(held.contains_key("hello-1.1.0-p1-unity.tgz") && held.contains_key("hello-1.1.0-p1.aar"));
     let manifest: Value = serde_json::from_slice(&held["manifest.json"]).unwrap();
     assert_eq!(
         (manifest["targets"].as_array().unwrap().len(), release.commit.as_deref()),
