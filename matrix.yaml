@@ -317,3 +317,21 @@ package:
 
 debug:
   sources: [tensorflow/lite]
+
+bundles:
+  unity:
+    package: com.github.asus4.tflite # the package whose bindings these names suit; use your own
+    display_name: TensorFlow Lite
+    plugins:
+      - { file: tensorflowlite_c.dll, name: libtensorflowlite_c.dll }
+      # On Android the bindings load the libraries inside the AARs.
+      - { when: { os: android }, file: libtensorflowlite_c.so, skip: true }
+      - { when: { os: android }, file: libtensorflowlite_gpu_delegate.so, skip: true }
+      - { file: TensorFlowLiteCMetal.framework, frameworks: [Metal] }
+      - { file: TensorFlowLiteCCoreML.framework, frameworks: [CoreML] }
+  aar: { package: org.tensorflow.lite }
+  xcframework:
+    frameworks:
+      TensorFlowLiteC: [TensorFlowLiteC.framework, libtensorflowlite_c.dylib]
+      TensorFlowLiteCMetal: [TensorFlowLiteCMetal.framework, libtensorflowlite_metal_delegate.dylib]
+      TensorFlowLiteCCoreML: [TensorFlowLiteCCoreML.framework]

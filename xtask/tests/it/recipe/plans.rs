@@ -1,0 +1,115 @@
+use serde_json::Value;
+use slipway::{
+    matrix::{Matrix, Tool},
+    plan::{self, Installed, Plan, Request},
+};
+
+use super::{put_sdk, tflite};
+use crate::support::{Run, root, scratch};
+
+fn plan_for(version: &str, targets: &[&str], tools: &[(Tool, &str)]) -> Plan {
+    let request = Request {
+        release: Some(version.parse().unwrap()),
+        targets: targets.iter().map(ToString::to_string).collect(),
+        tools: tools.iter().map(|(tool, v)| (*tool, Installed { version: v.parse().unwrap(), path: None })).collect(),
+        ..Request::default()
+    };
+    plan::plan(&Matrix::load(&root().join("matrix.yaml")).unwrap(), &request).unwrap()
+}
+
+/// A target's patches, then its last invocation.
+fn outline(version: &str) -> String {
+    let mut text = String::new();
+    for target in plan_for(version, &["linux-x86_64", "windows-x86_64", "macos", "ios-metal", "android*"], &[]).targets
+    {
+        let patches: Vec<_> = target.patches.iter().map(|patch| patch.id.to_string()).collect();
+        text += &format!("{} ({} invocations) {patches:?}\n", target.name, target.invocations.len());
+        if let Some(last) = target.invocations.last() {
+            let env: Vec<_> = last.env.iter().map(|(name, variable)| format!("{name}={}", variable.value)).collect();
+            text += &format!("  {env:?}\n  {}\n", last.args().join(" "));
+        }
+    }
+    text
+}
+
+#[test]
+fn snapshots() {
+    for version in ["2.13.0", "2.17.0", "2.19.0", "2.20.0"] {
+        insta::assert_snapshot!(version, outline(version));
+    }
+}
+
+#[test]
+fn every_version_and_target_plans_or_is_refused_with_a_reason() {
+    let listed = tflite("targets").arg("--json").run().ok().json();
+    let versions = listed["versions"].as_array().unwrap();
+    assert_eq!(versions.len(), 12);
+    for version in versions {
+        let (targets, refused) = (version["targets"].as_array().unwrap(), version["refused"].as_array().unwrap());
+        assert_eq!(targets.len() + refused.len(), 11);
+        let evidence = |target: &Value| target["evidence"].as_str().unwrap().to_owned();
+        assert!(
+            targets.iter().map(evidence).all(|text| text.starts_with("untried") || text.starts_with("a peer's build"))
+        );
+        for target in plan_for(version["version"].as_str().unwrap(), &["android*"], &[]).targets {
+            for invocation in target.invocations {
+                assert!(invocation.args().contains(&"--linkopt=-Wl,-z,max-page-size=16384".to_owned()));
+                assert_eq!(invocation.env["ANDROID_NDK_API_LEVEL"].value, "26");
+            }
+        }
+    }
+    tflite("plan").args(["--version", "2.21.0", "--target", "android-gpu"]).run().exits(2).says("from a fork");
+}
+
+#[test]
+fn windows_gets_cxx20_from_2_17() {
+    let args = |version| plan_for(version, &["windows-x86_64"], &[]).targets[0].invocations[0].args().join(" ");
+    assert!(args("2.17.0").contains("--cxxopt=/std:c++20 --host_cxxopt=/std:c++20"));
+    assert!(!args("2.16.1").contains("c++20"));
+}
+
+#[test]
+fn an_instruction_set_is_off_only_where_the_compiler_lacks_it() {
+    let off = |target, invocation: usize, tool, version| {
+        let args = plan_for("2.19.0", &[target], &[(tool, version)]).targets[0].invocations[invocation].args();
+        args.iter()
+            .filter_map(|arg| arg.strip_prefix("--define=xnn_enable_")?.strip_suffix("=false"))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(off("linux-x86_64", 0, Tool::Gcc, "11.4"), "avx512fp16 avxvnniint8");
+    assert_eq!(off("linux-x86_64", 0, Tool::Gcc, "13.2"), "");
+    assert_eq!(off("android", 0, Tool::Ndk, "21.4"), "arm_i8mm arm_bf16");
+    assert_eq!(off("android", 0, Tool::Ndk, "25.2"), "");
+    assert_eq!(off("android", 2, Tool::Ndk, "25.2"), "avxvnniint8");
+}
+
+#[test]
+fn the_ndk_revision_is_read_from_the_ndk() {
+    let sdk = scratch();
+    put_sdk(sdk.path(), "21.4.7075529");
+    let plan =
+        tflite("plan").args(["--target", "android-gpu", "--json"]).env("ANDROID_HOME", sdk.path()).run().ok().json();
+    let invocations = plan["targets"][0]["invocations"].as_array().unwrap();
+    assert_eq!(invocations.len(), 4, "both delegates share one for each ABI, and the AAR has one");
+    assert_eq!(invocations[0]["env"]["ANDROID_NDK_VERSION"], "21");
+    assert_eq!(invocations[0]["env"]["ANDROID_SDK_HOME"], sdk.path().as_str());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_printed_plan_is_a_shell_script() {
+    let odd = "--copt=-DNAME=\"it's $(false); `x` *\"";
+    let selection = ["--target", "android-gpu", "--", odd];
+    let script = tflite("plan").args(selection).run().ok().stdout;
+    let stub = "bazel() { printf '%s\\n' \"level $ANDROID_NDK_API_LEVEL\" \"$@\"; }\n";
+    let ran = std::process::Command::new("bash").args(["-ec", &format!("{stub}{script}")]).run().ok();
+    let plan = tflite("plan").arg("--json").args(selection).run().ok().json();
+    let mut expected = Vec::new();
+    for invocation in plan["targets"][0]["invocations"].as_array().unwrap() {
+        expected.push("level 26");
+        expected.extend(invocation["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()));
+    }
+    assert!(expected.contains(&odd));
+    assert_eq!(ran.stdout.lines().collect::<Vec<_>>(), expected);
+}

@@ -1,0 +1,1 @@
+exports_files(["mlir/lite/core/c/tflite_types.h"])

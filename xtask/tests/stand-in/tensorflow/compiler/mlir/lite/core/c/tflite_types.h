@@ -1,0 +1,2 @@
+#pragma once
+typedef enum { kTfLiteOk, kTfLiteError } TfLiteStatus;

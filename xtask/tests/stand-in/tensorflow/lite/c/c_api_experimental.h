@@ -1,0 +1,2 @@
+#pragma once
+#include "tensorflow/lite/c/c_api.h"

@@ -1,0 +1,3 @@
+#pragma once
+#include "tensorflow/lite/core/c/c_api_types.h"
+typedef enum TfLiteQuantizationType : int { kTfLiteNoQuantization } TfLiteQuantizationType;

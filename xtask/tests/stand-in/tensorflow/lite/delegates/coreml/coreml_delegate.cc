@@ -1,0 +1,4 @@
+#include "tensorflow/lite/delegates/coreml/coreml_delegate.h"
+
+TfLiteStatus TfLiteCoreMlDelegateCreate(void) { return kTfLiteOk; }
+TfLiteStatus TfLiteCoreMlDelegateDelete(void) { return kTfLiteOk; }

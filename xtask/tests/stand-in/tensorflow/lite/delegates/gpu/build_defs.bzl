@@ -1,0 +1,1 @@
+"""Only an anchor for a patch: select({}) + nativewindow_linkopts()."""
