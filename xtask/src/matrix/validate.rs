@@ -51,6 +51,9 @@ pub fn check(spec: &Spec, document: &Document) -> Result<()> {
     for (index, selector) in spec.package.whens().into_iter().enumerate() {
         when(spec, selector).map_err(|fault| below(&[&"package", &"rules", &index, &"when"], fault))?;
     }
+    for selector in spec.bundles.whens() {
+        when(spec, selector).map_err(|(_, message)| document.mistake(&[&"bundles"], message))?;
+    }
     targets(spec, "symbols", &spec.debug.symbols).map_err(|fault| below(&[&"debug"], fault))?;
     flags("symbols_flags", &spec.debug.symbols_flags).map_err(|fault| below(&[&"debug"], fault))?;
     Ok(())

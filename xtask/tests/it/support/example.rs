@@ -39,3 +39,42 @@ pub fn built() -> &'static Utf8Path {
         out.join(RELEASE)
     })
 }
+
+/// nginx on loopback, as a Bazel HTTP cache.
+pub struct RemoteCache {
+    pub url: String,
+    nginx: std::process::Child,
+    _folder: slipway::files::Scratch,
+}
+
+impl RemoteCache {
+    pub fn start() -> Self {
+        let folder = super::scratch();
+        let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+            .map(|kind| format!("{kind}_temp_path {kind};"))
+            .concat();
+        let server =
+            format!("listen {address}; root store; dav_methods PUT; create_full_put_path on; client_max_body_size 0;");
+        let config = format!(
+            "daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {temporary} server {{ {server} }} }}"
+        );
+        super::put(folder.path().join("nginx.conf"), config);
+        let arguments = ["-p", folder.path().as_str(), "-c", "nginx.conf", "-e", "errors"];
+        let nginx = Command::new("nginx").args(arguments).spawn().expect("`.ci/install` installs nginx");
+        let cache = Self { url: format!("http://{address}"), nginx, _folder: folder };
+        let answers = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            std::net::TcpStream::connect(address).is_ok()
+        };
+        assert!((0..1000).any(answers), "nginx did not start");
+        cache
+    }
+}
+
+impl Drop for RemoteCache {
+    fn drop(&mut self) {
+        self.nginx.kill().ok();
+        self.nginx.wait().ok();
+    }
+}
