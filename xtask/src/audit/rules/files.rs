@@ -7,6 +7,7 @@ use crate::{
     matrix::AuditRule,
 };
 
+const EMPTY_ARCHIVE_BYTES: u64 = 8;
 const FROM_A_SOUND_COPY: &str = "build or download it again, and compare its SHA-256 with the publisher's";
 
 pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
@@ -17,7 +18,8 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         for (member, _) in package.binaries().filter(|(_, it)| it.format == Format::Ar && it.slices.is_empty()) {
             let opaque = mismatch(AuditRule::Malformed, &member.path, "an archive without machine code", "objects")
                 .causes("undefined symbols, unless their linker reads this bitcode", "build it without -flto");
-            findings.push(opaque.warning());
+            // glibc and others ship empty archives, so that old link lines keep working.
+            findings.extend((member.size > EMPTY_ARCHIVE_BYTES).then(|| opaque.warning()));
         }
         if package.binaries().next().is_none() && package.damaged().next().is_none() {
             // An AAR may hold Java alone.
