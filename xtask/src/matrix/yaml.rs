@@ -66,12 +66,18 @@ impl Document {
             message = message.replace("missing field", "missing key") + "; add it";
         } else if source.trim_start_matches(' ').starts_with('\t') {
             message += "; indent with spaces, not tabs";
+        } else if source.starts_with("```") {
+            message += "; remove the Markdown fence";
         } else if message.contains("block scalar") || message.contains("alias") || message.contains("anchor") {
             message += "; put quotes around a value that begins with `>` or `*`";
         } else if message.contains("expected a sequence") {
             message += "; write a list, as in [a, b]";
         }
-        self.at(line, message)
+        let nearby = self.text.lines().enumerate().skip(line.saturating_sub(3)).take(3);
+        match nearby.into_iter().find(|(_, text)| text.contains('\u{a0}')) {
+            Some((index, _)) => self.at(index + 1, format!("{message}; replace this line's non-breaking space")),
+            None => self.at(line, message),
+        }
     }
 
     fn check_depth(&self) -> Result<()> {

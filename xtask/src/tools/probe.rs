@@ -30,7 +30,7 @@ pub fn candidates(tool: Tool, found: &BTreeMap<Tool, Installed>) -> Box<dyn Iter
         Tool::Ndk => each(android::ndks(), android::ndk_version),
         Tool::AndroidPlatform | Tool::AndroidBuildTools => Box::new(android::sdk_parts(tool).into_iter()),
         Tool::Jdk => each(jdks(), jdk_version),
-        Tool::Python => each(pythons(), |python| first_version(&output(python, &["--version"])?)),
+        Tool::Python => Box::new(places(pythons()).into_iter().filter_map(|launcher| python(&launcher))),
         Tool::Numpy => {
             let python = found.get(&Tool::Python).and_then(|python| python.path.clone()).or_else(|| program("python3"));
             let asked = python.and_then(|python| output(&python, &["-c", "import numpy; print(numpy.__version__)"]));
@@ -138,6 +138,13 @@ fn pythons() -> Vec<Utf8PathBuf> {
     let numbered = (7..=14).rev().map(|minor| format!("python3.{minor}"));
     let names = std::env::var("PYTHON_BIN_PATH").into_iter().chain(["python3", "python"].map(str::to_owned));
     names.chain(numbered).filter_map(program).collect()
+}
+
+/// The interpreter itself, because a version manager's shim may pick another one in Bazel's folder.
+fn python(launcher: &Utf8Path) -> Option<Installed> {
+    let said = output(launcher, &["-c", "import sys; print(sys.version.split()[0], sys.executable)"])?;
+    let (version, path) = said.split_once(' ')?;
+    Some(Installed { version: first_version(version)?, path: Some(path.trim().into()) })
 }
 
 fn egl_version() -> Option<Dotted> {

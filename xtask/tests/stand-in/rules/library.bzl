@@ -25,7 +25,7 @@ def triple(name):
         choices[os] = select({os + "11.0": "11.0", os + "12.0": "12.0", "//conditions:default": "17.0"})
     _triple(name = name, visibility = ["//visibility:public"], **choices)
 
-COMPILED_FOR_TARGET = {"copts": ["--target=$(TRIPLE)"], "toolchains": ["//rules:triple"]}
+_FOR_TARGET = {"copts": ["--target=$(TRIPLE)"], "toolchains": ["//rules:triple"]}
 
 def library(name, srcs, stem = None, deps = []):
     shared_library(
@@ -35,5 +35,8 @@ def library(name, srcs, stem = None, deps = []):
         deps = deps + ["//tensorflow/lite:headers"],
         linkopts = ["--target=$(TRIPLE)"],
         visibility = ["//visibility:public"],
-        **COMPILED_FOR_TARGET
+        **_FOR_TARGET
     )
+
+def static_library(name, srcs):
+    native.cc_library(name = name, srcs = srcs, linkstatic = True, deps = ["//tensorflow/lite:headers"], **_FOR_TARGET)
