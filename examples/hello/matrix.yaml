@@ -86,3 +86,11 @@ rules:
   - when: { os: android }
     flags: ["--linkopt=-Wl,-z,max-page-size=16384"]
     why: Google Play requires 16 KB pages
+
+package:
+  debug_postfix: d
+
+bundles:
+  unity: { package: com.example.hello }
+  aar: { package: com.example.hello }
+  xcframework: {}

@@ -65,7 +65,8 @@ impl StandIn {
             assert_eq!((&target["tools"]["bazel"], &target["source"]["pinned"]), (&bazel.into(), &false.into()));
         }
         Command::new("sha256sum").args(["--check", "SHA256SUMS"]).current_dir(&folder).run().ok();
-        self.command("bundle", version).run().ok().says("unity").says(".aar").says("xcframework");
+        let bundled = tflite("bundle").args(["--version", version, "--out", self.work.path().as_str()]).run().ok();
+        bundled.says("unity").says(".aar").says("xcframework");
         support::slipway().args(["verify", folder.as_str()]).run().ok();
         folder
     }

@@ -116,7 +116,7 @@ fn a_debug_archive_has_formatters_and_the_symbols_of_the_chosen_sources() {
     for library in [
         linux.join("lib/libhello.so"),
         asset("macos-debug.tgz").join("lib/libhello.dylib"),
-        asset("windows-x86_64-debug.zip").join("bin/hello.dll"),
+        asset("windows-x86_64-debug.zip").join("bin/hellod.dll"),
     ] {
         symbolize(&library, &[]).says(WHERE);
     }
