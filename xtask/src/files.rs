@@ -97,11 +97,34 @@ pub fn move_into_place(finished: &Utf8Path, path: &Utf8Path) -> Result<()> {
     }
     match fs_err::rename(finished, path) {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-            write_with(path, |file| Ok(io::copy(&mut fs_err::File::open(finished)?, file)?))?;
+            copy_across(finished, path).with_context(|| format!("cannot write `{path}`"))?;
             remove(finished)
         }
         other => Ok(other?),
     }
+}
+
+/// On Linux the copy has no name until it is whole, so even a kill leaves no part of it beside `path`.
+fn copy_across(finished: &Utf8Path, path: &Utf8Path) -> Result<()> {
+    let mut source = fs_err::File::open(finished)?;
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+        let folder = path.with_file_name(".");
+        if let Ok(unnamed) =
+            open(folder.as_str(), OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, Mode::from(0o666))
+        {
+            let mut file = std::fs::File::from(unnamed);
+            io::copy(&mut source, &mut file)?;
+            let descriptor = format!("/proc/self/fd/{}", file.as_raw_fd());
+            let name = |name: &std::path::Path| Ok(linkat(CWD, &descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+            let named = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, name)?;
+            return Ok(named.persist(path).map_err(|error| error.error)?);
+        }
+    }
+    write_with(path, |file| Ok(io::copy(&mut source, file).map(drop)?))
 }
 
 /// Removes a file, a link or a whole folder. It need not exist.

@@ -13,10 +13,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use self::record::*;
 use crate::{
     digest::Sha256,
-    files::{self, Lock, Scratch},
+    files::{self, Scratch},
     matrix::Name,
     platform::Profile,
-    progress::Silent,
     version::Release,
 };
 
@@ -88,12 +87,19 @@ impl ReleaseFolder {
 
     /// Derives `manifest.json` and `SHA256SUMS` again from the records.
     pub fn reindex(&self) -> Result<Manifest> {
-        let _turn = Lock::acquire(&self.path.with_file_name(".lock"), &Silent)?;
-        let manifest = self.manifest()?;
         let staged = Scratch::new()?;
-        self.put(MANIFEST, &to_json(&manifest)?, staged.path())?;
-        self.put(SUMS, sums(manifest.assets()).as_bytes(), staged.path())?;
-        Ok(manifest)
+        // Another process may add a record meanwhile, so this ends only when what was written is still true.
+        let mut written = Vec::new();
+        loop {
+            let manifest = self.manifest()?;
+            let json = to_json(&manifest)?;
+            if json == written {
+                return Ok(manifest);
+            }
+            self.put(MANIFEST, &json, staged.path())?;
+            self.put(SUMS, sums(manifest.assets()).as_bytes(), staged.path())?;
+            written = json;
+        }
     }
 
     fn target_file(&self, target: &Name, profile: Profile) -> String {

@@ -103,7 +103,7 @@ fn is_output(path: &Utf8Path, found: &Found) -> bool {
         return true;
     }
     if !found.metadata.is_dir() {
-        return name == ".lock" && found.metadata.len() == 0;
+        return false;
     }
     let names_release = |name: &str| name.parse::<Release>().is_ok();
     let is_index = |entry: Utf8DirEntry| entry.file_name() == dist::SUMS || entry.file_name().ends_with(".target.json");
