@@ -55,6 +55,13 @@ pub struct MinOs {
     pub version: Dotted,
 }
 
+impl MinOs {
+    pub fn applies_to(&self, os: Os) -> bool {
+        // An API level has no dot, so a bare `12.0` is not meant for Android.
+        self.os.map_or(os != Os::Android || !self.version.to_string().contains('.'), |it| it == os)
+    }
+}
+
 impl FromStr for MinOs {
     type Err = String;
 
@@ -152,9 +159,6 @@ impl Promises {
     }
 
     pub(super) fn min_os_on(&self, os: Os) -> Option<&Dotted> {
-        // An API level has no dot, so a bare `12.0` is not meant for Android.
-        let applies =
-            |min: &&MinOs| min.os.map_or(os != Os::Android || !min.version.to_string().contains('.'), |it| it == os);
-        self.min_os.iter().rfind(applies).map(|min| &min.version)
+        self.min_os.iter().rfind(|min| min.applies_to(os)).map(|min| &min.version)
     }
 }

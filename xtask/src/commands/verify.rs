@@ -1,6 +1,6 @@
 //! `slipway verify`.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::{Context, Status};
 use crate::{
     audit::{self, Bindings, Library, MinOs, Package, Promises, Records, Report},
+    dist,
     error::usage,
     plan::{Plan, Request},
     platform::{Arch, Os, Profile},
@@ -65,13 +66,14 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let given = args.promises()?;
     let mut report = Report::default();
     let mut packages = Vec::new();
-    for path in &args.paths {
+    for path in &with_releases_inside(&args.paths) {
         match Records::find(path)? {
             None => packages.push(audit::scan(path)?),
             Some(records) => report.absorb(args.check_release(path, &records, &given, cx)?),
         }
     }
     if !packages.is_empty() {
+        args.warn_of_idle_promises(&packages, cx);
         let symbols = args.symbols.as_deref().map(audit::scan).transpose()?;
         let promises = args.plan(None, cx)?.map_or(Ok(Promises::default()), |plan| of_one_target(&plan, &packages))?;
         report.absorb(audit::check_packages(&packages, &promises.and(&given), symbols.as_ref()));
@@ -87,7 +89,40 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     Ok(Status::failed_if(!report.passed()))
 }
 
+/// A folder such as `dist` stands for the release folders in it, so that their records are checked.
+fn with_releases_inside(paths: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+    let mut expanded = Vec::new();
+    for path in paths {
+        let entries = path.read_dir_utf8().into_iter().flatten().flatten();
+        let mut inside: Vec<_> =
+            entries.filter(|entry| !entry.file_name().ends_with(".rejected")).map(|entry| entry.into_path()).collect();
+        inside.sort();
+        let is_release =
+            |folder: &Utf8PathBuf| folder.join(dist::MANIFEST).is_file() && folder.join(dist::SUMS).is_file();
+        if !inside.is_empty() && inside.iter().all(is_release) {
+            expanded.extend(inside);
+        } else {
+            expanded.push(path.clone());
+        }
+    }
+    expanded
+}
+
 impl Args {
+    /// An option that holds nothing to anything is probably a mistake, and would otherwise look like a pass.
+    fn warn_of_idle_promises(&self, packages: &[Package], cx: &Context) {
+        let systems: BTreeSet<Os> = packages.iter().flat_map(Package::parts).filter_map(|part| part.os()).collect();
+        let idle = [
+            ("--min-os", self.min_os.iter().any(|min| !systems.iter().any(|os| min.applies_to(*os)))),
+            ("--max-glibc", self.max_glibc.is_some() && !systems.contains(&Os::Linux)),
+            ("--opencl", self.opencl && !systems.contains(&Os::Android)),
+        ];
+        for (option, _) in idle.iter().filter(|(_, is_idle)| *is_idle && !systems.is_empty()) {
+            cx.progress()
+                .warn(&format!("{option} checks nothing here: these binaries are for {}", text::list(&systems)));
+        }
+    }
+
     fn promises(&self) -> Result<Promises> {
         let words =
             |list: &[String]| Vec::from_iter(list.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned));
