@@ -19,7 +19,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "FILE")]
     pub matrix: Option<Utf8PathBuf>,
     /// Where sources and builds are cached [default: the user's cache folder]
-    #[arg(long, global = true, value_name = "DIR", env = "SLIPWAY_CACHE_DIR")]
+    #[arg(long, global = true, value_name = "DIR", env = "SLIPWAY_CACHE_DIR", value_parser = super::selection::folder)]
     pub cache_dir: Option<Utf8PathBuf>,
     /// Use only what is cached; never touch the network
     #[arg(long, global = true)]

@@ -81,6 +81,12 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         setups.push((setup, target));
     }
     let file = args.launch_json.unwrap_or_else(|| plan.folder.join(".vscode").join("launch.json"));
+    if file.is_dir() {
+        return Err(usage(format!(
+            "`{file}` is a folder; give --launch-json the file, such as `{}`",
+            file.join("launch.json")
+        )));
+    }
     let merged = launch_json::merged(&file, &configurations, &debuggee.inputs(), debuggee.keys_left_to_the_user())?;
     if !args.dry_run {
         cache.open(Area::Outputs)?;

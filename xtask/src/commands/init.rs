@@ -32,6 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
+    super::selection::folder(args.dir.as_str()).map_err(usage)?;
     let mut wanted = starter::schemas()?;
     if !args.schemas {
         let matrix = args.dir.join(starter::MATRIX);

@@ -30,7 +30,7 @@ pub mod host;
 pub mod selection;
 mod workflow;
 
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
@@ -115,7 +115,7 @@ impl Status {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { verb, global } = Cli::parse();
+    let Cli { verb, global } = Cli::try_parse().unwrap_or_else(|error| refuse(&error));
     let cx = Context::new(global);
     let status = match interrupt::install().and_then(|()| run(verb, &cx)) {
         Ok(Status::Done) => 0,
@@ -123,6 +123,16 @@ pub fn main() -> ExitCode {
         Err(error) => report(&error, &cx),
     };
     ExitCode::from(status)
+}
+
+/// Exits as clap does, but keeps the promise that `--json` prints an object.
+fn refuse(error: &clap::Error) -> ! {
+    if error.use_stderr() && std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json") {
+        let json = serde_json::json!({ "error": error.to_string().trim().trim_start_matches("error: ") });
+        // The error goes to stderr in any case.
+        let _ = writeln!(std::io::stdout(), "{json}");
+    }
+    error.exit()
 }
 
 fn run(verb: Verb, cx: &Context) -> Result<Status> {

@@ -64,6 +64,9 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
             cx.emit(&json!({ "path": tree.path(), "patches": ids, "edits": edits }), || tree.path().to_string())?;
         }
         Action::New { name, why, selection } => {
+            let stem =
+                [".yaml", ".yml", ".diff", ".patch"].iter().find_map(|ending| name.strip_suffix(ending)?.parse().ok());
+            let name: Name = stem.unwrap_or(name);
             let plan = selection.plan(&matrix)?;
             if !source::tree_path(&plan, &cache).is_dir() {
                 return Err(usage("this version has no work tree yet; `slipway patches edit` makes one to edit in"));

@@ -1,7 +1,7 @@
 //! The options that choose a release, its targets and its source.
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{
     dist::ReleaseFolder,
@@ -24,14 +24,28 @@ pub struct Selection {
     #[arg(long, default_value = "release")]
     pub profile: Profile,
     /// Use this upstream tree instead of the pinned source. It is never modified
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = existing_folder)]
     pub source: Option<Utf8PathBuf>,
     /// Use this tag, branch or commit of `upstream.git` instead of the pinned source
     #[arg(long = "ref", value_name = "REF", conflicts_with = "source")]
     pub git_ref: Option<String>,
     /// The folder of releases [default: `dist` beside the matrix]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = folder)]
     pub out: Option<Utf8PathBuf>,
+}
+
+/// A folder that need not exist yet.
+pub fn folder(text: &str) -> Result<Utf8PathBuf, String> {
+    match Utf8Path::new(text).ancestors().find(|part| part.is_file()) {
+        Some(file) => Err(format!("`{file}` is a file; name a folder")),
+        None => Ok(text.into()),
+    }
+}
+
+fn existing_folder(text: &str) -> Result<Utf8PathBuf, &'static str> {
+    Some(Utf8PathBuf::from(text))
+        .filter(|path| path.is_dir())
+        .ok_or("it is not a folder; name the top of the upstream's tree")
 }
 
 impl Selection {

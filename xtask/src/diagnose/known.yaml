@@ -453,7 +453,7 @@
 - id: unknown-flag
   line: "(Unrecognized option|Unknown startup option): '?(?<flag>[^'\\s]+)"
   cause: This Bazel has no option `${flag}`.
-  fix: "`slipway plan` shows where each flag comes from. Correct it, or limit its rule with `when: { tool: { bazel: RANGE } }`."
+  fix: "`slipway plan` shows where each flag comes from. Correct it, or limit its rule with `when: { version: RANGE }`."
 
 - id: unknown-config
   line: Config value '?(?<config>[^'\s]+)'? is not defined in any \.rc file

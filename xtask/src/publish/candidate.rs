@@ -58,7 +58,15 @@ impl Candidate {
             candidate.make_bundles(plan, &old_bundles, progress)?;
         }
         let made = &candidate.manifest.bundles;
-        candidate.is_whole_folder &= old_bundles.iter().all(|old| made.iter().any(|new| new.bundle == old.bundle));
+        for old in old_bundles.iter().filter(|old| made.iter().all(|new| new.bundle != old.bundle)) {
+            candidate.is_whole_folder = false;
+            if contents == Contents::TargetsAndBundles {
+                progress.warn(&format!(
+                    "the {0} bundle is left out; `bundles.{0}` in the matrix would publish it",
+                    old.bundle
+                ));
+            }
+        }
 
         let bom = sbom::document(plan, &candidate.manifest);
         candidate.generate(dist::MANIFEST, serde_json::to_string_pretty(&candidate.manifest)? + "\n")?;

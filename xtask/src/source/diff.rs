@@ -65,7 +65,11 @@ impl Trial {
         }
         let lines = said.lines().filter(|line| !line.starts_with("Checking patch") && !line.is_empty()).take(30);
         let lines: String = lines.map(|line| format!("\n    {}", line.trim_start_matches("error: "))).collect();
-        let hint = if said.contains("No such file") { "\n  (paths in a diff begin with a/ and b/)" } else { "" };
+        let hint = if said.contains("No such file") {
+            "\n  (check that the source is the top of the tree, and that the diff's paths begin with a/ and b/)"
+        } else {
+            ""
+        };
         bail!("the diff does not apply:{lines}{hint}")
     }
 }

@@ -23,14 +23,15 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// A user's checkout, less what git, Bazel and Slipway have put there.
+    /// A user's checkout, less what git, editors, Bazel and Slipway have put there.
     pub fn of_upstream(root: &Utf8Path, cache: &Cache) -> Result<Self> {
         let root = root.canonicalize_utf8()?;
         let set_aside = cache.root().join(EDITS_FOLDER).canonicalize_utf8().ok();
         let choose = |found: &Found| {
             let path = root.join(&found.path);
             let is_ours = Some(&path) == set_aside.as_ref() || is_output(&path, found);
-            if is_ours || is_bazel_link(found) || path.ends_with(".git") { Step::Skip } else { found.usual_step() }
+            let is_personal = [".git", ".vscode", ".idea", ".DS_Store"].iter().any(|name| path.ends_with(name));
+            if is_ours || is_personal || is_bazel_link(found) { Step::Skip } else { found.usual_step() }
         };
         let listing = list(&root, &choose, |name| match Fingerprint::of_path(&root.join(name))? {
             Fingerprint::Link(target) => link_inside(&root, name, target),

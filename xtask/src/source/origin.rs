@@ -34,7 +34,9 @@ pub fn resolve(source: &Source, downloads: &Downloads) -> Result<Resolved> {
             Resolved { id, origin: Origin::Git { url, commit } }
         }
         Source::Folder { path } if !path.is_dir() => {
-            return Err(usage(format!("the source `{path}` is not a folder; name the top of the upstream's tree")));
+            return Err(usage(format!(
+                "the source `{path}` is not a folder; give the top of the upstream's tree as --source, or as the version's `path` in the matrix"
+            )));
         }
         Source::Folder { path } => {
             let folder = Folder::of_upstream(&path, downloads.cache)?;

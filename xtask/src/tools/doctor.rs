@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Fit, android, bazel, fit, fixes, llvm, probe, setting};
 use crate::{
     matrix::{Compiler, Name, Tool},
-    plan::{Installed, Plan, TargetPlan, ToolNeed},
+    plan::{Installed, Plan, Source, TargetPlan, ToolNeed},
     platform::{Cpu, Os},
     text::{self, keywords, list},
 };
@@ -55,6 +55,7 @@ pub fn examine(plan: &Plan, site: &Site<'_>) -> Vec<Check> {
     let mut checks: Vec<Check> = Vec::new();
     for target in &plan.targets {
         let mut own = vec![host(target)];
+        own.extend(source(plan));
         if target.hosts.contains(&Os::HOST) && !target.invocations.is_empty() {
             own.push((*bazel).clone());
             own.extend(target.needs.iter().map(|(name, needed)| tool(*name, needed, site)));
@@ -71,6 +72,21 @@ pub fn examine(plan: &Plan, site: &Site<'_>) -> Vec<Check> {
         }
     }
     checks
+}
+
+fn source(plan: &Plan) -> Option<Check> {
+    let Source::Folder { path } = &plan.source else { return None };
+    let is_workspace = ["WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel"].iter().any(|file| path.join(file).exists());
+    let builds = plan.targets.iter().any(|target| !target.invocations.is_empty());
+    let check = match path.is_dir() {
+        false => Check::new("source", State::Problem, format!("{path} is not a folder")),
+        // A patch may add the file.
+        true if builds && !is_workspace => {
+            Check::new("source", State::Warning, format!("{path} has no WORKSPACE or MODULE.bazel"))
+        }
+        true => return None,
+    };
+    Some(check.fix("give the top of the upstream's tree as --source, or as the version's `path` in the matrix"))
 }
 
 fn host(target: &TargetPlan) -> Check {

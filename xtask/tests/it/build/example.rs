@@ -67,7 +67,7 @@ fn a_target_fails_alone_without_its_patch_its_standard_or_its_page_size() {
     let ran = ran
         .says("no member named 'times'")
         .says("cxx_std")
-        .says("::error title=android rejected::")
+        .says("::error::android: the audit failed%0A")
         .never_says("retrying");
     let targets = ran.json()["targets"].as_array().unwrap().clone();
     assert_eq!(
@@ -118,4 +118,9 @@ fn folders_from_two_hosts_merge_by_copying() {
     let check =
         Command::new("sha256sum").args(["--check", "SHA256SUMS"]).current_dir(work.path().join("a/1.1.0")).run();
     check.ok().says("macos.tgz: OK").says("ios.zip: OK");
+
+    let verify = |args: &[&str]| support::slipway().arg("verify").args(args).current_dir(work.path()).run();
+    verify(&["a/1.1.0/hello-1.1.0-macos.tgz", "--min-os", "ios=12.0"]).ok().says("--min-os checks nothing");
+    fs_err::remove_file(work.path().join("a/1.1.0/hello-1.1.0-ios.zip")).unwrap();
+    verify(&["a"]).exits(1).says("hello-1.1.0-ios.zip");
 }

@@ -56,7 +56,11 @@ fn a_mistake_on_the_command_line_names_the_nearest_too() {
     project.plan(&["--target", "macos,andriod"]).exits(2).says("did you mean `android`?");
     project.plan(&["--version", "1.1.1"]).exits(2).says("did you mean `1.1.0`?");
     project.plan(&["--version", "1.1.0-p0"]).exits(2).says("not a release");
-    assert!(project.plan(&["--json", "--target", "x"]).exits(2).json()["error"].is_string());
+    for wrong in [["--target", "x"], ["--version", "1.1"], ["--out", "../matrix.yaml"], ["--source", "absent"]] {
+        assert!(
+            project.plan(&["--json", wrong[0], wrong[1]]).exits(2).json()["error"].as_str().unwrap().contains(wrong[1])
+        );
+    }
 }
 
 #[test]

@@ -42,7 +42,9 @@ fn a_folder_is_named_by_its_content_alone() {
     assert_eq!(hash(), "c85de0fbd122061f45bdd8a416b4710f9ffa6d7364652b71d71aa6509efbf262", "the same on every host");
 
     let before = hash();
-    for path in [".git/HEAD", "cache/trees/CACHEDIR.TAG", "out/1.0.0/SHA256SUMS", "out/1.0.0.rejected/a"] {
+    for path in
+        [".git/HEAD", ".vscode/launch.json", "cache/trees/CACHEDIR.TAG", "out/1.0.0/SHA256SUMS", "out/1.0.0.rejected/a"]
+    {
         project.put(&format!("upstream/{path}"), "");
     }
     #[cfg(unix)]

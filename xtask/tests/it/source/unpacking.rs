@@ -1,6 +1,6 @@
 use std::io::{Cursor, Write};
 
-use tar::EntryType::{Char, Directory, GNULongName, Link, Regular, Symlink, XGlobalHeader};
+use tar::EntryType::{Char, GNULongName, Link, Regular, Symlink};
 
 use super::{MAIN, Project, entry, file, read, tar_gz};
 
@@ -45,8 +45,8 @@ fn keeps_links_and_the_executable_bit() {
     use std::os::unix::fs::PermissionsExt;
     let project = Project::new();
     project.pin_archive(&tar_gz(&[
-        entry(XGlobalHeader, "pax_global_header", "15 comment=abc\n"),
-        entry(Directory, "top/", ""),
+        entry(tar::EntryType::XGlobalHeader, "pax_global_header", "15 comment=abc\n"),
+        entry(tar::EntryType::Directory, "top/", ""),
         file("top/run.sh", "old"),
         file("top/run.sh", "new"),
         entry(Link, "top/copy", "top/run.sh"),
