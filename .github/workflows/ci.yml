@@ -39,6 +39,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - name: Let the tests mount a small disk and attach a debugger
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 kernel.yama.ptrace_scope=0
       - name: Lint and test
         if: runner.os == 'Linux'
         run: .ci/run

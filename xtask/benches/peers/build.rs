@@ -65,13 +65,18 @@ impl Bench {
         // The command lines are the ones that `plan` prints.
         let mut script = "rm -rf ../out; mkdir ../out\n".to_owned();
         for target in example::TARGETS {
+            let library = match target {
+                "windows-x86_64" => "hello.dll",
+                "macos" | "ios" => "libhello.dylib",
+                _ => "libhello.so",
+            };
             let printed = xtask()
                 .args(["plan", "--target", target, "--matrix", matrix.as_str(), "--", "--sandbox_add_mount_pair=/tmp"])
                 .run()
                 .ok();
             for (index, line) in printed.stdout.lines().filter(|line| line.contains(" bazel build ")).enumerate() {
                 script += &format!(
-                    "{line}\nmkdir -p ../out/{target}/{index}; cp bazel-bin/hello/*hello.[sd]* ../out/{target}/{index}\n"
+                    "{line}\nmkdir -p ../out/{target}/{index}; cp bazel-bin/hello/{library}  ../out/{target}/{index}\n"
                 );
             }
             script +=

@@ -10,6 +10,8 @@ mod diff;
 mod forge;
 mod inspect;
 mod symbols;
+// The example does not build on Windows.
+#[cfg(unix)]
 mod targets;
 
 use camino::Utf8Path;

@@ -1,4 +1,5 @@
-//! Unity packages, AARs and xcframeworks.
+//! Unity packages, AARs and xcframeworks, made from the example, which does not build on Windows.
+#![cfg(unix)]
 
 mod aar;
 mod release;

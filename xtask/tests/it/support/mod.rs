@@ -61,7 +61,7 @@ pub fn conda(name: &str, packages: &[&str]) -> Utf8PathBuf {
         Command::new("micromamba").args(create).args(packages).run().ok();
         put(prefix.join("installed"), "");
     }
-    prefix.join("bin")
+    if cfg!(windows) { prefix.join("Library").join("bin") } else { prefix.join("bin") }
 }
 
 /// The folder of `clang`, `lld` and the `llvm-*` programs.
