@@ -20,6 +20,7 @@ pub fn rows() -> Vec<Row> {
     let (cold, cold_loop) = race(|| bench.cold(&[]).0, || bench.cold_loop());
     bench.run_loop();
     let (again, warm_loop) = race(|| bench.unchanged(), || bench.run_loop());
+    let start_up = median((0..5).map(|_| seconds(|| drop(xtask().arg("--version").run().ok()))).collect());
     bench.stop_loop();
     let patch_release = bench.patch_release();
     let nginx = example::RemoteCache::start();
@@ -37,6 +38,12 @@ pub fn rows() -> Vec<Row> {
         counted("A `-p1` that changes one file of one target", patch_release, 2, "1 compile, 1 link"),
         counted("Empty local cache, warm remote one", remote, 0, "none"),
         planning(),
+        Row {
+            work: "Cargo's own start-up, which each `cargo xtask` pays".to_owned(),
+            ours: format!("{start_up:.2} s"),
+            met: true,
+            ..Row::default()
+        },
     ]
 }
 
@@ -76,7 +83,7 @@ impl Bench {
                 .ok();
             for (index, line) in printed.stdout.lines().filter(|line| line.contains(" bazel build ")).enumerate() {
                 script += &format!(
-                    "{line}\nmkdir -p ../out/{target}/{index}; cp bazel-bin/hello/{library}  ../out/{target}/{index}\n"
+                    "{line}\nmkdir -p ../out/{target}/{index}; cp bazel-bin/hello/{library} ../out/{target}/{index}\n"
                 );
             }
             script +=

@@ -4,6 +4,7 @@ use std::{process::Command, time::Instant};
 
 use crate::support::{self, Run};
 
+#[derive(Default)]
 pub struct Row {
     pub work: String,
     pub ours: String,

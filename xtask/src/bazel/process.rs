@@ -103,11 +103,27 @@ fn ask_to_stop(child: &mut Child) {
 #[cfg(not(unix))]
 fn ask_to_stop(_: &mut Child) {}
 
-fn kill_server(output_base: &Utf8Path) -> Option<()> {
-    let pid: i32 =
-        std::fs::read_to_string(output_base.join("server").join("server.pid.txt")).ok()?.trim().parse().ok()?;
-    #[cfg(unix)]
-    return rustix::process::kill_process(rustix::process::Pid::from_raw(pid)?, rustix::process::Signal::KILL).ok();
-    #[cfg(not(unix))]
-    return Command::new("taskkill").args(["/F", "/T", "/PID", &pid.to_string()]).output().ok().map(drop);
+/// `None` if there was no server to kill.
+pub fn kill_server(output_base: &Utf8Path) -> Option<()> {
+    let pid = std::fs::read_to_string(output_base.join("server").join("server.pid.txt")).ok()?;
+    kill(pid.trim().parse().ok()?)
+}
+
+#[cfg(unix)]
+fn kill(pid: i32) -> Option<()> {
+    use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+    let pid = Pid::from_raw(pid)?;
+    kill_process(pid, Signal::KILL).ok()?;
+    // Not for long: a dead process keeps its id until its parent notices, and Slipway is not the parent.
+    let start = Instant::now();
+    while test_kill_process(pid).is_ok() && start.elapsed() < Duration::from_millis(200) {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    Some(())
+}
+
+#[cfg(not(unix))]
+fn kill(pid: i32) -> Option<()> {
+    let ended = Command::new("taskkill").args(["/F", "/T", "/PID", &pid.to_string()]).output().ok()?;
+    ended.status.success().then_some(())
 }

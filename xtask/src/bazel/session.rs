@@ -85,6 +85,8 @@ pub struct Session<'a> {
     progress: &'a dyn Progress,
     /// The last invocation, whose start-up flags reach the running server. Ctrl-C waits while there is one.
     running: Option<(Invocation, Deferral)>,
+    /// The last command succeeded, so the server is alive and has saved all that it knows.
+    is_idle: bool,
 }
 
 impl<'a> Session<'a> {
@@ -98,7 +100,7 @@ impl<'a> Session<'a> {
         progress: &'a dyn Progress,
     ) -> Self {
         let (tree, output_base) = (tree.to_owned(), output_base.to_owned());
-        Self { launcher, tree, output_base, cache, options, progress, running: None }
+        Self { launcher, tree, output_base, cache, options, progress, running: None, is_idle: false }
     }
 
     pub fn build(&mut self, job: &Job<'_>) -> Result<Finished> {
@@ -173,12 +175,15 @@ impl<'a> Session<'a> {
         writeln!(log, "{heading}")?;
         self.running = Some((job.invocation.clone(), Deferral::begin()));
         let meter = self.progress.meter(&job.title, Unit::Items);
-        process::run(command, &self.output_base, &mut log, meter.as_ref(), self.progress)
+        let exit = process::run(command, &self.output_base, &mut log, meter.as_ref(), self.progress);
+        self.is_idle = exit.as_ref().is_ok_and(|exit| exit.status.success());
+        exit
     }
 
     fn command(&self, invocation: &Invocation, words: &[String]) -> Result<Command> {
         let sh = Shell::new()?;
         sh.change_dir(&self.tree);
+        let is_small_host = std::thread::available_parallelism().is_ok_and(|cores| cores.get() <= 4);
         let bazel = sh
             .cmd(&self.launcher.program)
             .args(&self.launcher.startup_flags)
@@ -188,6 +193,8 @@ impl<'a> Session<'a> {
             .args(["--nohome_rc", "--nosystem_rc"])
             // If Slipway is killed, nothing else would stop the server.
             .args((!self.options.keep_server).then_some("--max_idle_secs=120"))
+            // With few cores, the JVM's optimising compiler takes more from the build than it gives back.
+            .args(is_small_host.then_some("--host_jvm_args=-XX:TieredStopAtLevel=1"))
             .args(&invocation.startup_flags)
             .args(words);
         let mut command = Command::from(bazel);
@@ -196,6 +203,10 @@ impl<'a> Session<'a> {
     }
 
     fn shut_down(&self, invocation: &Invocation) -> Result<()> {
+        // `bazel shutdown` takes seconds, which an idle server has no use for.
+        if self.is_idle && process::kill_server(&self.output_base).is_some() {
+            return Ok(());
+        }
         let command = self.command(invocation, &["shutdown".to_owned()])?;
         process::shut_down(command, &self.output_base)
     }

@@ -30,7 +30,10 @@ pub(super) fn version(bin: &Utf8Path) -> Option<Dotted> {
     beside("llvm-ar").and(beside("llvm-objcopy"))?;
     // Homebrew keeps lld in a formula of its own.
     beside("ld.lld").or_else(|| probe::program("ld.lld").filter(|_| cfg!(target_os = "macos")))?;
-    probe::clang_version(&beside("clang")?)
+    // Starting clang would take most of the time of a build that has nothing to do.
+    let installed = bin.parent().filter(|prefix| conda::is_finished(prefix)).and_then(Utf8Path::file_name);
+    let clang = beside("clang")?;
+    installed.and_then(probe::first_version).or_else(|| probe::clang_version(&clang))
 }
 
 /// Whether [`install`] can be expected to work.
