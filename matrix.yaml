@@ -153,7 +153,7 @@ targets:
 rules:
   # Every target
 
-  - disk_gb: 20
+  - disk_gb: 10 # an estimate
     runner: ubuntu-24.04
     why: Bazel fetches LLVM's source even for Lite
   - when: { version: "<2.11" }

@@ -55,7 +55,7 @@ impl StandIn {
     }
 
     fn build_every_target(&self, version: &str, bazel: &str) -> Utf8PathBuf {
-        self.command("build", version).args(["--target", "android-gpu"]).run().ok();
+        self.command("build", version).args(["--target", "android-gpu", "--no-doctor"]).run().ok();
         self.command("build", version).args(["--target", "*", "--no-doctor"]).run().ok();
         let folder = self.work.path().join(version);
         let manifest: Value = serde_json::from_slice(&fs_err::read(folder.join("manifest.json")).unwrap()).unwrap();
