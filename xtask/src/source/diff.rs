@@ -19,6 +19,7 @@ pub struct Change {
 pub struct Trial {
     scratch: Scratch,
     sh: Shell,
+    may_move_files: bool,
 }
 
 impl Trial {
@@ -26,7 +27,7 @@ impl Trial {
         let scratch = Scratch::within(temporary)?;
         let ending = if diff.ends_with('\n') { "" } else { "\n" };
         fs_err::write(scratch.path().join("diff"), [diff, ending].concat())?;
-        let trial = Self { sh: lone_shell(scratch.path())?, scratch };
+        let trial = Self { sh: lone_shell(scratch.path())?, scratch, may_move_files: may_move_files(diff) };
         fs_err::create_dir(trial.folder())?;
         trial.sh.change_dir(trial.folder());
         Ok(trial)
@@ -39,8 +40,11 @@ impl Trial {
 
     /// The files that it reads or writes.
     pub fn paths(&self) -> Result<BTreeSet<String>> {
-        // A renamed file is listed under its new name only, so the reverse is listed too.
-        let listed = self.git_apply(&["--numstat", "-z"])? + &self.git_apply(&["--numstat", "-z", "--reverse"])?;
+        let mut listed = self.git_apply(&["--numstat", "-z"])?;
+        // A renamed or copied file is listed under its new name only, so the reverse is listed too.
+        if self.may_move_files {
+            listed += &self.git_apply(&["--numstat", "-z", "--reverse"])?;
+        }
         let names = listed.split('\0').filter_map(|line| line.splitn(3, '\t').nth(2));
         names.map(|name| Ok(name.parse::<RelPath>().map_err(|error| anyhow!(error))?.to_string())).collect()
     }
@@ -72,6 +76,13 @@ impl Trial {
         };
         bail!("the diff does not apply:{lines}{hint}")
     }
+}
+
+/// Only a header of git's own can give a file two names.
+fn may_move_files(diff: &str) -> bool {
+    let names_one_file =
+        |names: &str| names.strip_prefix("a/").and_then(|rest| rest.split_once(" b/")).is_some_and(|(a, b)| a == b);
+    diff.lines().filter_map(|line| line.strip_prefix("diff --git ")).any(|names| !names_one_file(names))
 }
 
 /// A diff of the changes. It is UTF-8 with `\n` line ends, so that no editor or checkout harms it: a file

@@ -56,7 +56,7 @@ pub fn set_aside(tree: &Tree, edits: &Holdings, downloads: &Downloads) -> Result
 /// Each edited file, before and after.
 pub fn changes(tree: &Tree, edits: &Holdings, downloads: &Downloads) -> Result<Vec<Change>> {
     let change = |(path, held): (&String, &Option<_>)| {
-        let before = match tree.state.intended(path).map(|print| tree.find(path, print, downloads)).transpose()? {
+        let before = match tree.state.intended(path).map(|print| tree.find(path, &print, downloads)).transpose()? {
             // The source has moved on, and the edited version of this file is gone. Its new one is the nearest.
             Some(None) => Content::read(&tree.source(downloads)?.root.join(path))?,
             found => found.flatten(),

@@ -190,8 +190,7 @@ impl<'a> Overlay<'a> {
                 bail!("cannot write `{path}`: `{file}` is a file or a link, not a folder");
             }
             let prefix = format!("{path}/");
-            let in_source = self.tree.state.index.files.range(prefix.clone()..).map(|(path, _)| path);
-            let mut below = in_source.take_while(|path| path.starts_with(&prefix)).chain(self.changes.keys());
+            let mut below = self.tree.state.index.under(&prefix).chain(self.changes.keys().map(String::as_str));
             ensure!(!below.any(|path| path.starts_with(&prefix) && self.has(path)), "`{path}` is a folder, not a file");
         }
         self.changes.insert(path.to_owned(), content);
@@ -200,8 +199,8 @@ impl<'a> Overlay<'a> {
 
     fn no_such_file(&self, path: &str) -> String {
         let name = path.rsplit('/').next().unwrap_or(path);
-        let is_namesake = |other: &&String| other.rsplit('/').next().is_some_and(|n| n.eq_ignore_ascii_case(name));
-        let namesakes = self.tree.state.index.files.keys().filter(is_namesake).filter(|other| self.has(other));
+        let is_namesake = |other: &&str| other.rsplit('/').next().is_some_and(|n| n.eq_ignore_ascii_case(name));
+        let namesakes = self.tree.state.index.under("").filter(is_namesake).filter(|other| self.has(other));
         match namesakes.min_by_key(|other| strsim::levenshtein(other, path)) {
             Some(other) => format!("the source has no file `{path}`; did you mean `{other}`?"),
             None => format!("the source has no file `{path}`; mend the path, or narrow the patch's `when.version`"),

@@ -1,30 +1,28 @@
-//! What Slipway remembers of a tree, and how the files on disk compare with that.
+//! What Slipway remembers of a tree.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
-    fs::Metadata,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
-    time::SystemTime,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
 use super::{
-    content::{Fingerprint, Listing},
-    edits::{BAZEL_LOCK, is_litter},
-    walk::{Found, walk},
+    content::Fingerprint,
+    edits::BAZEL_LOCK,
+    index::{Index, Stamp},
+    walk::Found,
 };
 use crate::{files, matrix::Name};
 
 /// The folder, in a tree's home, that Bazel builds in.
 pub const FILES: &str = "src";
-const INDEX: &str = "index.json";
+const INDEX: &str = "index";
+/// Where a tree that an earlier Slipway made has its index.
+const JSON_INDEX: &str = "index.json";
 const LEDGER: &str = "ledger.json";
-/// Hashing this many files again costs less than writing the index.
-const STALE_STAMPS: usize = 64;
 
 /// What some paths hold. `None` is no file.
 pub type Holdings = BTreeMap<String, Option<Fingerprint>>;
@@ -33,15 +31,6 @@ pub struct State {
     pub home: Utf8PathBuf,
     pub index: Index,
     pub ledger: Ledger,
-}
-
-/// The untouched source. It is large, and seldom written.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Index {
-    /// The origin's key.
-    pub source: String,
-    /// A file on disk that still has its stamp need not be read.
-    pub files: BTreeMap<String, (Fingerprint, Option<Stamp>)>,
 }
 
 /// How Slipway has made the tree differ from the source.
@@ -53,41 +42,17 @@ pub struct Ledger {
     pub files: BTreeMap<String, Vec<Option<Fingerprint>>>,
 }
 
-/// Size, time of modification and, on Unix, the time of change, which no program can set back.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Stamp(u64, u64, i64);
-
-impl Stamp {
-    fn of(metadata: &Metadata) -> Option<Self> {
-        let modified = metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-        #[cfg(unix)]
-        let changed = {
-            use std::os::unix::fs::MetadataExt;
-            metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec())
-        };
-        #[cfg(not(unix))]
-        let changed = 0;
-        Some(Self(metadata.len(), modified.as_nanos() as u64, changed))
-    }
-}
-
-impl Index {
-    pub fn new(source: String, listing: Listing) -> Self {
-        Self { source, files: listing.into_iter().map(|(path, print)| (path, (print, None))).collect() }
-    }
-}
-
 impl State {
     /// A record that is missing or damaged reads as empty.
     pub fn load(home: &Utf8Path) -> Self {
-        fn read<T: DeserializeOwned + Default>(path: &Utf8Path) -> T {
-            std::fs::read_to_string(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
-        }
-        Self { home: home.to_owned(), index: read(&home.join(INDEX)), ledger: read(&home.join(LEDGER)) }
+        let index = std::fs::read(home.join(INDEX)).ok().and_then(Index::from_bytes);
+        let index = index.or_else(|| json_index(&home.join(JSON_INDEX))).unwrap_or_default();
+        Self { home: home.to_owned(), index, ledger: read(&home.join(LEDGER)).unwrap_or_default() }
     }
 
     pub fn save_index(&self) -> Result<()> {
-        files::write(&self.home.join(INDEX), serde_json::to_vec(&self.index)?)
+        files::write(&self.home.join(INDEX), self.index.to_bytes())?;
+        files::remove(&self.home.join(JSON_INDEX))
     }
 
     pub fn save_ledger(&self) -> Result<()> {
@@ -98,61 +63,22 @@ impl State {
         self.home.join(FILES)
     }
 
-    pub fn pristine(&self, path: &str) -> Option<&Fingerprint> {
-        self.index.files.get(path).map(|(print, _)| print)
+    pub fn pristine(&self, path: &str) -> Option<Fingerprint> {
+        self.index.find(path).map(|place| self.index.fingerprint(place))
     }
 
     /// What Slipway last meant the path to hold.
-    pub fn intended(&self, path: &str) -> Option<&Fingerprint> {
-        self.ledger.files.get(path).and_then(|held| held.last()).map_or(self.pristine(path), Option::as_ref)
+    pub fn intended(&self, path: &str) -> Option<Fingerprint> {
+        self.ledger.files.get(path).and_then(|held| held.last()).cloned().unwrap_or_else(|| self.pristine(path))
     }
 
-    /// Vouches for the files in `root`, which have just been written from the source.
-    pub fn stamp(&mut self, root: &Utf8Path) -> Result<()> {
-        for found in walk(root, &Found::usual_step)? {
-            self.index.files.entry(found.path).and_modify(|(_, stamp)| *stamp = Stamp::of(&found.metadata));
-        }
-        Ok(())
-    }
-
-    /// What is on disk, at each path that is in the ledger or differs from the source.
-    pub fn survey(&mut self) -> Result<Holdings> {
-        let root = self.root();
-        let found = walk(&root, &Found::usual_step)?;
-        let indexed = AtomicUsize::new(0);
-        let is_suspect = |found: &&Found| match self.index.files.get(&found.path) {
-            Some((_, stamp)) => {
-                indexed.fetch_add(1, Relaxed);
-                stamp.is_none() || *stamp != Stamp::of(&found.metadata)
-            }
-            None => self.ledger.files.contains_key(&found.path) || !is_litter(&root, found),
-        };
-        let read = |found: &Found| Fingerprint::of_path(&root.join(&found.path));
-        let suspects: Vec<(&Found, Fingerprint)> =
-            found.par_iter().filter(is_suspect).map(|found| Ok((found, read(found)?))).collect::<Result<_>>()?;
-
-        let mut held: Holdings =
-            self.ledger.files.keys().map(|path| (path.clone(), self.pristine(path).cloned())).collect();
-        if indexed.into_inner() < self.index.files.len() {
-            let present: HashSet<&String> = found.iter().map(|found| &found.path).collect();
-            held.extend(
-                self.index.files.keys().filter(|path| !present.contains(path)).map(|path| (path.clone(), None)),
-            );
-        }
-        let mut stale = 0;
-        for (found, print) in suspects {
-            match self.index.files.get_mut(&found.path) {
-                Some((pristine, stamp)) if *pristine == print => {
-                    *stamp = Stamp::of(&found.metadata);
-                    stale += 1;
-                }
-                _ => drop(held.insert(found.path.clone(), Some(print))),
+    /// Vouches that these files hold what the source does.
+    pub fn stamp(&mut self, files: &[Found]) {
+        for found in files {
+            if let Some(place) = self.index.find(&found.path) {
+                self.index.set_stamp(place, Stamp::of(found));
             }
         }
-        if stale > STALE_STAMPS {
-            self.save_index()?;
-        }
-        Ok(held)
     }
 
     /// The part of a survey that is neither Slipway's work nor Bazel's.
@@ -172,4 +98,18 @@ impl State {
         let prints = self.ledger.files.keys().flat_map(|path| [self.pristine(path), self.intended(path)]);
         prints.flatten().map(|print| print.sha256().to_string()).collect()
     }
+}
+
+fn read<T: DeserializeOwned>(path: &Utf8Path) -> Option<T> {
+    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
+}
+
+fn json_index(path: &Utf8Path) -> Option<Index> {
+    #[derive(Deserialize)]
+    struct Json {
+        source: String,
+        files: BTreeMap<String, (Fingerprint, IgnoredAny)>,
+    }
+    let Json { source, files } = read(path)?;
+    Some(Index::new(source, &files.into_iter().map(|(path, (print, _))| (path, print)).collect()))
 }

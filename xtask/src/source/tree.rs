@@ -15,9 +15,11 @@ use super::{
     content::{self, Content, Fingerprint},
     edits,
     folder::Folder,
+    index::Index,
     origin::Origin,
     overlay::Changes,
-    state::{Holdings, Index, Ledger, State},
+    state::{Holdings, Ledger, State},
+    walk::{Found, walk},
 };
 use crate::{digest::Sha256, files, matrix::Name, net::Downloads};
 
@@ -51,17 +53,23 @@ impl Tree {
         self.state.home.join(TEMPORARY)
     }
 
-    /// Makes the tree the source with these changes. A file whose content is right is not touched.
-    pub fn assume(&mut self, changes: &Changes, patches: Vec<Name>, downloads: &Downloads) -> Result<()> {
-        let held = self.state.survey()?;
-        edits::set_aside(self, &self.state.edits(&held), downloads)?;
-        let mut wanted: Holdings = held.keys().map(|path| (path.clone(), self.state.pristine(path).cloned())).collect();
+    /// Makes the tree, which a survey found to have `held`, the source with these changes.
+    /// A file whose content is right is not touched.
+    pub fn assume(
+        &mut self,
+        changes: &Changes,
+        held: &Holdings,
+        patches: Vec<Name>,
+        downloads: &Downloads,
+    ) -> Result<()> {
+        edits::set_aside(self, &self.state.edits(held), downloads)?;
+        let mut wanted: Holdings = held.keys().map(|path| (path.clone(), self.state.pristine(path))).collect();
         for (path, content) in changes {
             content.iter().try_for_each(|content| self.keep(content))?;
             wanted.insert(path.clone(), content.as_ref().map(Content::fingerprint));
         }
         self.state.ledger.patches = patches;
-        self.announce(&held, &wanted)?;
+        self.announce(held, &wanted)?;
         self.carry_out(&wanted, downloads)?;
         self.settle(&wanted)
     }
@@ -70,7 +78,7 @@ impl Tree {
     pub fn has_assumed(&self, changes: &Changes) -> bool {
         let ledger = &self.state.ledger.files;
         let is_intended = |(path, content): (&String, &Option<Content>)| {
-            self.state.intended(path) == content.as_ref().map(Content::fingerprint).as_ref()
+            self.state.intended(path) == content.as_ref().map(Content::fingerprint)
         };
         ledger.iter().all(|(path, held)| held.len() == 1 && changes.contains_key(path))
             && changes.iter().all(is_intended)
@@ -87,7 +95,7 @@ impl Tree {
 
     /// The source's own content at a path.
     pub fn pristine(&self, path: &str, downloads: &Downloads) -> Result<Option<Content>> {
-        self.state.pristine(path).map(|print| self.require(path, print, downloads)).transpose()
+        self.state.pristine(path).map(|print| self.require(path, &print, downloads)).transpose()
     }
 
     /// The content with this fingerprint, from the nearest place that has it.
@@ -118,9 +126,9 @@ impl Tree {
 
     fn create(&mut self, key: String, downloads: &Downloads) -> Result<()> {
         let copy = self.origin.copy(&self.temporary().join("new"), downloads)?;
-        self.state.index = Index::new(key, copy.listing);
+        self.state.index = Index::new(key, &copy.listing);
         self.state.ledger = Ledger::default();
-        self.state.stamp(&copy.root)?;
+        self.state.stamp(&walk(&copy.root, &Found::usual_step)?);
         self.state.save_ledger()?;
         self.state.save_index()?;
         Ok(fs_err::rename(&copy.root, self.state.root())?)
@@ -129,15 +137,15 @@ impl Tree {
     /// Follows a folder or a branch that has changed, touching only the files that did.
     fn sync(&mut self, key: String, downloads: &Downloads) -> Result<()> {
         let source = self.source(downloads)?;
-        let mut index = Index::new(key, source.listing.clone());
+        let mut index = Index::new(key, &source.listing);
         if self.state.index.source.is_empty() {
             self.state.index = index;
             return self.state.save_index();
         }
         let held = self.state.survey()?;
-        let paths: BTreeSet<&String> = self.state.index.files.keys().chain(source.listing.keys()).collect();
-        let changed = paths.into_iter().filter(|path| self.state.pristine(path) != source.listing.get(*path));
-        let mut wanted: Holdings = changed.map(|path| (path.clone(), source.listing.get(path).cloned())).collect();
+        let paths: BTreeSet<&str> = self.state.index.under("").chain(index.under("")).collect();
+        let changed = paths.into_iter().filter(|path| self.state.pristine(path).as_ref() != source.listing.get(*path));
+        let mut wanted: Holdings = changed.map(|path| (path.to_owned(), source.listing.get(path).cloned())).collect();
 
         // Besides those, whatever stands where the source now has a folder, or in what is now a file, must go.
         let folders: BTreeSet<&str> = source.listing.keys().flat_map(|path| content::folders_of(path)).collect();
@@ -149,8 +157,8 @@ impl Tree {
         edits.retain(|path, _| wanted.contains_key(path));
         edits::set_aside(self, &edits, downloads)?;
         self.announce(&held, &wanted)?;
-        for (path, (_, stamp)) in index.files.iter_mut().filter(|(path, _)| !wanted.contains_key(*path)) {
-            *stamp = self.state.index.files.get(path).and_then(|(_, stamp)| *stamp);
+        for (place, path) in source.listing.keys().enumerate().filter(|(_, path)| !wanted.contains_key(*path)) {
+            index.set_stamp(place, self.state.index.find(path).and_then(|old| self.state.index.stamp(old)));
         }
         self.state.index = index;
         self.state.save_index()?;
@@ -160,7 +168,7 @@ impl Tree {
 
     fn announce(&mut self, held: &Holdings, wanted: &Holdings) -> Result<()> {
         for (path, print) in wanted {
-            let present = held.get(path).cloned().unwrap_or_else(|| self.state.pristine(path).cloned());
+            let present = held.get(path).cloned().unwrap_or_else(|| self.state.pristine(path));
             self.state.ledger.files.insert(path.clone(), vec![present, print.clone()]);
         }
         self.state.save_ledger()
@@ -174,7 +182,7 @@ impl Tree {
         due.sort_by_key(|(_, print)| print.is_some());
         for (path, print) in due {
             let place = root.join(path);
-            if present(path) == self.state.pristine(path) {
+            if present(path) == self.state.pristine(path).as_ref() {
                 Content::read(&place)?.iter().try_for_each(|original| self.keep(original))?;
             }
             let Some(print) = print else {
@@ -200,7 +208,7 @@ impl Tree {
     /// Records that the paths hold what was wanted, and drops the copies that are no longer needed.
     fn settle(&mut self, wanted: &Holdings) -> Result<()> {
         for (path, print) in wanted {
-            if self.state.pristine(path) == print.as_ref() {
+            if self.state.pristine(path) == *print {
                 self.state.ledger.files.remove(path);
             } else {
                 self.state.ledger.files.insert(path.clone(), vec![print.clone()]);

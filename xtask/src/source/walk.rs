@@ -43,7 +43,7 @@ fn descend(root: &Utf8Path, prefix: &str, choose: &(dyn Fn(&Found) -> Step + Syn
         let entry = entry?;
         let name = entry.file_name().into_string();
         let name = name.map_err(|name| anyhow!("the name {name:?} in `{folder}` is not Unicode; rename that file"))?;
-        let found = Found { path: format!("{prefix}{name}"), metadata: entry.metadata()? };
+        let found = Found { path: [prefix, &name].concat(), metadata: entry.metadata()? };
         match choose(&found) {
             Step::Skip => {}
             Step::Keep => kept.push(found),

@@ -7,9 +7,10 @@ use super::{
     edits,
     folder::Folder,
     origin::{Origin, Resolved},
-    overlay::Overlay,
+    overlay::{Changes, Overlay},
     slot, slot_lock,
     state::Holdings,
+    survey::Survey,
     tree::Tree,
 };
 use crate::{
@@ -55,24 +56,23 @@ impl WorkTree {
     /// Returns the edited files.
     pub fn apply_keeping_edits(&mut self, patches: &[Patch], downloads: &Downloads) -> Result<Vec<String>> {
         let patches = for_repository(patches, None);
-        let mut overlay = Overlay::new(&self.tree, downloads);
-        overlay.apply_all(patches.iter().copied())?;
-        let changes = overlay.changes;
+        let Outlook { changes, held, .. } = Outlook::of(&mut self.tree, &patches, downloads)?;
         if self.tree.has_assumed(&changes) {
             self.tree.adopt(&Holdings::new(), identify(&patches))?;
-            return self.edited_files();
+            return Ok(self.tree.state.edits(&held).into_keys().collect());
         }
-        self.tree.assume(&changes, identify(&patches), downloads).map(|()| Vec::new())
+        self.tree.assume(&changes, &held, identify(&patches), downloads).map(|()| Vec::new())
     }
 
     /// Fails if the tree was edited since it was patched. What Bazel built meanwhile must then not be kept.
     pub fn ensure_unedited(&mut self) -> Result<()> {
-        let edits = self.edited_files()?;
+        let held = self.tree.state.survey()?;
+        let edits = self.tree.state.edits(&held);
         ensure!(
             edits.is_empty(),
             "`{}` was edited during the build ({}); save the edits with `slipway patches new`, or build again without",
             self.path,
-            edits::some_of(edits.iter())
+            edits::some_of(edits.keys())
         );
         Ok(())
     }
@@ -94,18 +94,31 @@ impl WorkTree {
         let home = self.tree.state.home.join(REPOSITORIES).join(&**name);
         Tree::open(&home, Origin::Folder(Folder::of_repository(fetched)?.into()), downloads)
     }
+}
 
-    fn edited_files(&mut self) -> Result<Vec<String>> {
-        let held = self.tree.state.survey()?;
-        Ok(self.tree.state.edits(&held).into_keys().collect())
+/// What some patches would change in the source, and what the tree holds now.
+struct Outlook {
+    changes: Changes,
+    records: Vec<PatchRecord>,
+    held: Holdings,
+}
+
+impl Outlook {
+    /// The disk is surveyed while git works out the patches.
+    fn of(tree: &mut Tree, patches: &[&Patch], downloads: &Downloads) -> Result<Self> {
+        let mut overlay = Overlay::new(tree, downloads);
+        let (survey, records) = std::thread::scope(|scope| {
+            let survey = scope.spawn(|| Survey::take(&tree.state));
+            let records = overlay.apply_all(patches.iter().copied());
+            (survey.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), records)
+        });
+        Ok(Self { records: records?, changes: overlay.changes, held: survey?.record(&mut tree.state)? })
     }
 }
 
 fn patch(tree: &mut Tree, patches: &[&Patch], downloads: &Downloads) -> Result<Vec<PatchRecord>> {
-    let mut overlay = Overlay::new(tree, downloads);
-    let records = overlay.apply_all(patches.iter().copied())?;
-    let changes = overlay.changes;
-    tree.assume(&changes, identify(patches), downloads)?;
+    let Outlook { changes, records, held } = Outlook::of(tree, patches, downloads)?;
+    tree.assume(&changes, &held, identify(patches), downloads)?;
     Ok(records)
 }
 

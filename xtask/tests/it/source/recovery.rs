@@ -6,6 +6,8 @@ use std::{
 
 use camino::Utf8Path;
 
+use slipway::digest::Sha256;
+
 use super::{FIX, MAIN, Project, file, read, tar_gz};
 use crate::support::put;
 
@@ -74,7 +76,7 @@ fn the_run_after_a_failed_write_succeeds() {
 
 #[test]
 fn damaged_records_lose_no_edit_and_ship_none() {
-    for record in ["index.json", "ledger.json", "blobs"] {
+    for record in ["index", "ledger.json", "blobs"] {
         let project = Project::new();
         project.pin_archive(&tar_gz(&[file("t/src/main.cc", MAIN), file("t/notes", "one\n")]));
         project.diff("fix", FIX);
@@ -86,4 +88,19 @@ fn damaged_records_lose_no_edit_and_ship_none() {
         project.run("patches edit").ok().says("notes");
         assert_eq!([read(tree.join("src/main.cc")), read(tree.join("notes"))], [&MAIN.replace("2;", "22;"), "one\n"]);
     }
+}
+
+#[test]
+fn a_tree_with_an_index_in_json_is_taken_over_with_its_edits() {
+    let project = Project::new();
+    let archive = tar_gz(&[file("t/src/main.cc", MAIN), file("t/notes", "one\n")]);
+    project.pin_archive(&archive);
+    let tree = project.tree("");
+    let entry = |text: &str| serde_json::json!([{ "file": Sha256::of(text) }, [1, 2, 3]]);
+    let files = serde_json::json!({ "notes": entry("one\n"), "src/main.cc": entry(MAIN) });
+    let index = serde_json::json!({ "source": Sha256::of(archive), "files": files });
+    put(tree.with_file_name("index.json"), index.to_string());
+    slipway::files::remove(&tree.with_file_name("index")).unwrap();
+    put(tree.join("notes"), "two\n");
+    project.run("patches edit").ok().says("keeping your edits to 1 file").never_says("unpacking");
 }
