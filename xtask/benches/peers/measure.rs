@@ -28,17 +28,11 @@ impl Row {
     }
 }
 
-/// `cargo xtask`, as a maintainer runs it. The first call compiles it.
+/// `cargo xtask`, as a maintainer runs it: with the `cargo` on PATH, which may be rustup's. The first call compiles it.
 pub fn xtask() -> Command {
     static COMPILED: std::sync::Once = std::sync::Once::new();
     let command = || {
-        let mut command = Command::new(env!("CARGO"));
-        // Cargo describes the benchmark in these, and a build script that watches one would run again.
-        for (name, _) in
-            std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
-        {
-            command.env_remove(name);
-        }
+        let mut command = Command::new("cargo");
         command.current_dir(support::root()).arg("xtask");
         command
     };

@@ -13,6 +13,7 @@ use crate::{
 const FILES: usize = 30_000;
 const MEAN_FILE_BYTES: usize = 13_400;
 const PATCHES: usize = 5;
+const ROUNDS: usize = 5;
 
 pub fn rows() -> Vec<Row> {
     unpack_and_patch().into_iter().chain([rename()]).collect()
@@ -44,7 +45,8 @@ fn unpack_and_patch() -> Vec<Row> {
     write_project(folder);
     let run = Cell::new(0);
     let cache = || folder.join(format!("cache-{}", run.get()));
-    let ours = |mut command: Command| {
+    let ours = || {
+        let mut command = xtask();
         command.args(["patches", "edit", "--matrix", folder.as_str(), "--cache-dir", cache().as_str()]);
         flush();
         seconds(|| drop(command.run().ok()))
@@ -67,20 +69,20 @@ fn unpack_and_patch() -> Vec<Row> {
         let cached = cache().join("downloads").join(Sha256::of_file(&archive).unwrap().to_string());
         fs_err::create_dir_all(cached.parent().unwrap()).unwrap();
         fs_err::hard_link(archive, cached).unwrap();
-        ours(xtask())
+        ours()
     };
-    let (cold, baseline) = race(cold, theirs);
-    let repatch = |command: Command, round: usize| {
+    // Each time, the first patch gives up its file for one that no patch has touched.
+    let repatch = |round: usize| {
         write_patch(folder, 0, PATCHES + round);
-        ours(command)
+        ours()
     };
-    let warm = median((0..5).map(|round| repatch(xtask(), round)).collect());
-    let installed = median((0..5).map(|round| repatch(support::slipway(), round)).collect());
+    let rounds: Vec<[f64; 3]> =
+        (0..ROUNDS).map(|_| [cold(), theirs(), median((0..3).map(repatch).collect())]).collect();
+    let [cold, baseline, warm] = [0, 1, 2].map(|column| median(rounds.iter().map(|round| round[column]).collect()));
     let peer = "`tar xzf`, `git apply`";
     vec![
         Row::speed("Unpack and patch 30,000 files, 400 MB", cold, peer, baseline, 1.0),
         Row::speed("The same after a patch changes", warm, peer, baseline, 10.0),
-        Row::speed("The same with `slipway` installed, so without Cargo's start-up", installed, peer, baseline, 10.0),
     ]
 }
 

@@ -39,7 +39,7 @@ fn installed_from_git_and_from_a_package() {
         work.path(),
         &["-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--quiet", "-m", "test"],
     );
-    install_and_build(&["--git", &format!("file://{}", work.path()), "slipway"]);
+    install_and_build(&["--git", &format!("file://{}", work.path())]);
 
     let package = ["package", "--locked", "--no-verify", "--target-dir", "target"];
     Command::new(env!("CARGO")).args(package).current_dir(work.path()).run().ok();

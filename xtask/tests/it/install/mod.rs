@@ -1,7 +1,8 @@
-//! `init`, `completions` and `clean`.
+//! `init`, `completions`, `clean` and the launcher.
 
 mod clean;
 mod init;
+mod launcher;
 
 use crate::support::{Run, slipway};
 
