@@ -54,6 +54,16 @@ impl FromStr for RelPath {
 
 written_as_text!(RelPath, "a relative path without `..`");
 
+/// Whether a link at `path`, whose folders are real ones, stays in its tree.
+///
+/// `..` may only lead: after a name, which might be another link, it could go anywhere.
+pub fn link_stays_inside(path: &str, target: &str) -> bool {
+    let parts: Vec<&str> = target.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    let climbs = parts.iter().take_while(|part| **part == "..").count();
+    let is_absolute = target.starts_with(['/', '\\']) || target.as_bytes().get(1) == Some(&b':');
+    !is_absolute && climbs <= path.matches('/').count() && !parts[climbs..].contains(&"..")
+}
+
 /// Reads a file that a person saved. A byte order mark picks the encoding; line ends become `\n`.
 pub fn read_text(path: &Utf8Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();

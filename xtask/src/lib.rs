@@ -3,6 +3,7 @@
 //! Data moves one way: `matrix` → `plan` → `tools` → `source` → `bazel` → `package` → `audit` →
 //! `publish`. `docs/architecture.md` is the map.
 
+mod archive;
 pub mod audit;
 pub mod bazel;
 pub mod binary;

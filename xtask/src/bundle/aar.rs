@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     Job, json_file,
-    stock::{self, Body, Part},
+    stock::{Body, Part},
 };
 use crate::{
     dist::Asset,
@@ -128,7 +128,7 @@ fn prefab(job: &Job<'_>, natives: &[Native<'_>], min_sdk: Option<u32>, aar: &mut
         for (path, header) in part.headers.iter() {
             add_once(aar, &format!("{module}/include/{path}"), header, part)?;
         }
-        let slice = stock::read(content)?.and_then(|binary| binary.slices.into_iter().next()).unwrap_or_default();
+        let slice = content.binary()?.and_then(|binary| binary.slices.into_iter().next()).unwrap_or_default();
         let stl = match part.dynamic {
             true if slice.needed.iter().any(|name| name == "libc++_shared.so") => "c++_shared",
             // A C++ runtime that is linked in is the library's own affair.

@@ -9,7 +9,7 @@ use camino::Utf8Path;
 use wildmatch::WildMatch;
 
 use crate::{
-    binary::{self, Format, Kind, Slice},
+    binary::{Format, Kind, Slice},
     dist::TargetRecord,
     matrix::{Subject, When},
     package::{
@@ -121,7 +121,7 @@ impl Stock {
         let (name, mut entries) = (path.file_name().unwrap_or("."), Entries::new());
         if path.is_dir() && name.ends_with(".framework") {
             entries.add_folder(rel(name)?, path)?;
-        } else if path.is_file() && (name.ends_with(".aar") || read(&Content::File(path.to_owned()))?.is_some()) {
+        } else if path.is_file() && (name.ends_with(".aar") || Content::File(path.to_owned()).binary()?.is_some()) {
             entries.add_file(rel(name)?, path)?;
         } else {
             entries = Entries::read(path, scratch)?;
@@ -191,16 +191,9 @@ fn headers(entries: &Entries) -> Entries {
     shallowest.map(|(_, folder)| entries.within(&folder)).unwrap_or_default()
 }
 
-pub fn read(content: &Content) -> Result<Option<binary::Binary>> {
-    match content {
-        Content::File(file) => binary::read(fs_err::File::open(file)?),
-        other => binary::read_bytes(&other.read()?),
-    }
-}
-
 /// The libraries in one file. A universal file that mixes platforms gives one for each.
 fn libraries(path: &str, content: &Content, known_os: Option<Os>) -> Result<Vec<Part>> {
-    let Some(binary) = read(content).with_context(|| format!("`{path}` is damaged"))? else { return Ok(Vec::new()) };
+    let Some(binary) = content.binary().with_context(|| format!("`{path}` is damaged"))? else { return Ok(Vec::new()) };
     if binary.format == Format::LfsPointer {
         bail!("`{path}` is a Git LFS pointer, not the file itself; run `git lfs pull`");
     }
@@ -249,8 +242,9 @@ fn aar(path: &str, entries: Entries) -> Result<Part> {
     let (mut cpus, mut opencl) = (BTreeSet::new(), manifest.opencl);
     for (library, content) in entries.within("jni").iter() {
         cpus.extend(library.as_str().split('/').next().and_then(|abi| abi.parse::<Cpu>().ok()));
-        opencl |=
-            read(content)?.is_some_and(|binary| binary.slices.iter().any(|slice| uses_opencl(library.as_str(), slice)));
+        opencl |= content
+            .binary()?
+            .is_some_and(|binary| binary.slices.iter().any(|slice| uses_opencl(library.as_str(), slice)));
     }
     Ok(Part {
         min_os: manifest.min_sdk.map(|level| Dotted::new([level])),

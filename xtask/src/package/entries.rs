@@ -8,9 +8,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::files::RelPath;
+use crate::{
+    binary::{self, Binary},
+    files::{self, RelPath},
+};
 
 /// What goes into an archive, by path. It holds no times, owners or modes.
 #[derive(Debug, Clone, Default)]
@@ -89,7 +92,8 @@ impl Entries {
             let content = match found.file_type() {
                 kind if kind.is_file() => Content::File(file.to_owned()),
                 kind if kind.is_dir() => Content::EmptyFolder,
-                kind if kind.is_symlink() => link_within(file.as_str(), &file.read_link_utf8()?, found.depth())?,
+                kind if kind.is_symlink() => link_within(&path, file.read_link_utf8()?.as_str())
+                    .with_context(|| format!("cannot pack `{folder}`"))?,
                 _ => bail!("`{file}` is not a file, a folder or a link; move it out of `{folder}`"),
             };
             entries.add(path, content)?;
@@ -145,15 +149,13 @@ fn inside<'a>(path: &'a RelPath, folder: &str) -> Option<&'a str> {
     path.as_str().strip_prefix(folder)?.strip_prefix('/')
 }
 
-/// The link `file`, whose path inside its folder has `depth` names.
-pub(super) fn link_within(file: &str, target: &Utf8Path, depth: usize) -> Result<Content> {
-    let parts: Vec<_> = target.components().filter(|part| *part != Utf8Component::CurDir).collect();
-    let ups = parts.iter().take_while(|part| **part == Utf8Component::ParentDir).count();
+/// The link at `path`.
+pub(super) fn link_within(path: &RelPath, target: &str) -> Result<Content> {
     ensure!(
-        ups < depth && parts[ups..].iter().all(|part| matches!(part, Utf8Component::Normal(_))),
-        "`{file}` links to `{target}`, which may lie outside the folder; put a copy or a direct, relative link there"
+        files::link_stays_inside(path.as_str(), target),
+        "`{path}` links to `{target}`, which may lie outside the folder; put a copy or a direct, relative link there"
     );
-    let names: Vec<&str> = parts.iter().map(Utf8Component::as_str).collect();
+    let names: Vec<&str> = Utf8Path::new(target).iter().filter(|name| *name != ".").collect();
     Ok(Content::Link(if names.is_empty() { ".".to_owned() } else { names.join("/") }))
 }
 
@@ -171,6 +173,15 @@ impl Content {
         let mut bytes = Vec::with_capacity(opened.size.try_into()?);
         opened.reader.read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    /// `None` unless it is a binary.
+    pub fn binary(&self) -> Result<Option<Binary>> {
+        match self {
+            Self::File(file) => binary::read(fs_err::File::open(file)?),
+            Self::Bytes(bytes) => binary::read_bytes(bytes),
+            Self::Link(_) | Self::EmptyFolder => Ok(None),
+        }
     }
 
     /// The mode follows from the first bytes, since Windows has no execute bit and a umask varies.

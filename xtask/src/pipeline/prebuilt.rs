@@ -1,11 +1,10 @@
 //! Libraries that are downloaded instead of built.
 
-use std::io::Read;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{
+    archive::{self, Budget, Kind, Member},
     bazel::Built,
     digest::Sha256,
     error::usage,
@@ -17,7 +16,8 @@ use crate::{
     text,
 };
 
-const MAX_MEMBER_BYTES: u64 = 4_000_000_000;
+const MAX_MEMBERS: u64 = 1_000_000;
+const MAX_UNPACKED_BYTES: u64 = 20_000_000_000;
 
 struct Pinned<'a> {
     library: usize,
@@ -84,32 +84,26 @@ impl Pinned<'_> {
     }
 }
 
-/// From a zip of any name (AAR, wheel), or else a gzipped tar.
-fn extract(archive: &Utf8Path, member: &str, out: &mut std::fs::File) -> Result<()> {
-    let mut copy = |content: &mut dyn Read| {
-        let copied = std::io::copy(&mut content.take(MAX_MEMBER_BYTES + 1), out)?;
-        ensure!(copied <= MAX_MEMBER_BYTES, "`{member}` is past the limit of {}", text::size(MAX_MEMBER_BYTES));
+/// From an archive of any name, such as an AAR or a wheel.
+fn extract(download: &Utf8Path, member: &str, out: &mut std::fs::File) -> Result<()> {
+    let (mut others, mut is_found) = (Vec::new(), false);
+    archive::read(download, &Budget::new(MAX_MEMBERS, MAX_UNPACKED_BYTES), &mut |Member { name, kind }| {
+        let name = String::from_utf8_lossy(name);
+        let name = name.trim_start_matches("./");
+        match kind {
+            Kind::File { content, .. } if name == member && !is_found => {
+                is_found = true;
+                std::io::copy(content, out)?;
+            }
+            Kind::File { .. } => others.push(format!("{name:.200}")),
+            Kind::Link(target) | Kind::HardLink(target) if name == member => {
+                bail!("`{member}` is a link; name the file that it leads to, `{}`", String::from_utf8_lossy(target))
+            }
+            _ => {}
+        }
         Ok(())
-    };
-    let mut names = Vec::new();
-    if let Ok(mut zip) = zip::ZipArchive::new(fs_err::File::open(archive)?) {
-        for index in 0..zip.len() {
-            let mut entry = zip.by_index(index)?;
-            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-            if name == member {
-                return copy(&mut entry);
-            }
-            names.push(name);
-        }
-    } else {
-        for entry in tar::Archive::new(flate2::read::MultiGzDecoder::new(fs_err::File::open(archive)?)).entries()? {
-            let mut entry = entry.context("it is not a zip or a .tgz; remove `member` to take the whole file")?;
-            let name = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_owned();
-            if name == member {
-                return copy(&mut entry);
-            }
-            names.push(name);
-        }
-    }
-    anyhow::bail!("it has no member `{member}`; {}", text::suggest(member, names))
+    })
+    .context("cannot take `member` from it (without that key, the whole file is taken)")?;
+    ensure!(is_found, "it has no member `{member}`; {}", text::suggest(member, others));
+    Ok(())
 }

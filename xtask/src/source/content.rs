@@ -185,16 +185,6 @@ pub fn make_link(target: &str, path: &Utf8Path) -> Result<()> {
     Ok(made.or_else(|_| create(path, Mode::Plain)?.write_all(target.as_bytes()))?)
 }
 
-/// Whether a link at `path`, whose folders are real ones, stays in its tree.
-///
-/// `..` may only lead: after a name, which might be another link, it could go anywhere.
-pub fn link_stays_inside(path: &str, target: &str) -> bool {
-    let parts: Vec<&str> = target.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-    let climbs = parts.iter().take_while(|part| **part == "..").count();
-    let is_absolute = target.starts_with(['/', '\\']) || target.as_bytes().get(1) == Some(&b':');
-    !is_absolute && climbs <= path.matches('/').count() && !parts[climbs..].contains(&"..")
-}
-
 /// `a` and `a/b`, for `a/b/c`.
 pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(end, _)| &path[..end])

@@ -85,7 +85,7 @@ fn list(
 
 /// Respells a link so that it leads to the same place in a copy.
 fn link_inside(root: &Utf8Path, name: &str, target: String) -> Result<Fingerprint> {
-    if content::link_stays_inside(name, &target) {
+    if files::link_stays_inside(name, &target) {
         return Ok(Fingerprint::Link(target));
     }
     let path = root.join(name);

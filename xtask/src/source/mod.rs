@@ -12,7 +12,7 @@ mod edits;
 mod folder;
 mod git;
 mod index;
-mod inflate;
+
 mod origin;
 mod overlay;
 mod state;

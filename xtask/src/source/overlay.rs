@@ -183,7 +183,7 @@ impl<'a> Overlay<'a> {
 
     fn set(&mut self, path: &str, content: Option<Content>) -> Result<()> {
         if let Some(Content::Link(target)) = &content {
-            ensure!(content::link_stays_inside(path, target), "the link `{path}` would leave the tree, for `{target}`");
+            ensure!(files::link_stays_inside(path, target), "the link `{path}` would leave the tree, for `{target}`");
         }
         if content.is_some() {
             if let Some(file) = content::folders_of(path).find(|folder| self.has(folder)) {

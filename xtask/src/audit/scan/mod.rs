@@ -1,7 +1,6 @@
 //! Finds binaries by their content, in folders and in archives within archives. Nothing is unpacked under its name.
 
 mod archives;
-mod limits;
 
 use std::io::{self, Read, Seek};
 
@@ -9,12 +8,17 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use self::limits::Budget;
 use super::{Content, Member, Package, package::file_name};
-use crate::{binary, error::usage};
+use crate::{
+    archive::{Budget, Format, head},
+    binary,
+    error::usage,
+};
 
-/// Enough for the mark in a tar header.
-const HEAD: u64 = 512;
+/// The limits of one file, with all the archives inside it.
+const MAX_DEPTH: usize = 5;
+const MAX_MEMBERS: u64 = 500_000;
+const MAX_UNPACKED_BYTES: u64 = 8_000_000_000;
 /// A larger member of an archive goes to a nameless temporary file, so that memory stays small.
 const MAX_IN_MEMORY: usize = 24 << 20;
 const MAX_DOCUMENT_BYTES: u64 = 1_000_000;
@@ -56,7 +60,7 @@ fn folder(root: &Utf8Path) -> Result<Vec<Member>> {
         let name = Vec::from_iter(path.strip_prefix(root)?).join("/");
         // A link that leaves the folder, as Bazel's do, stands for its file.
         if is_link && path.canonicalize().is_ok_and(|target| target.starts_with(root)) {
-            return Ok(vec![Place::top(&name, &Budget::default()).member(0, Content::Link)]);
+            return Ok(vec![Member { path: name, scope: 0, size: 0, content: Content::Link }]);
         }
         on_disk(&path, &name)
     };
@@ -66,8 +70,8 @@ fn folder(root: &Utf8Path) -> Result<Vec<Member>> {
 fn on_disk(path: &Utf8Path, name: &str) -> Result<Vec<Member>> {
     let mut file = fs_err::File::open(path)?;
     let (size, head) = (file.metadata()?.len(), head(&mut file)?);
-    let budget = Budget::default();
-    let place = Place::top(name, &budget);
+    let budget = Budget::new(MAX_MEMBERS, MAX_UNPACKED_BYTES);
+    let place = Place { path: name.to_owned(), scope: 0, depth: 0, budget: &budget };
     match Sort::of(&head) {
         Some(sort) => {
             file.rewind()?;
@@ -77,28 +81,15 @@ fn on_disk(path: &Utf8Path, name: &str) -> Result<Vec<Member>> {
     }
 }
 
-fn head(source: &mut dyn Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::with_capacity(HEAD as usize);
-    source.take(HEAD).read_to_end(&mut head)?;
-    Ok(head)
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Sort {
     Binary,
-    Zip,
-    Gzip,
-    Tar,
+    Archive(Format),
 }
 
 impl Sort {
     fn of(head: &[u8]) -> Option<Self> {
-        match head {
-            _ if head.get(257..262) == Some(b"ustar") => Some(Self::Tar),
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
-            [0x1f, 0x8b, 8, ..] => Some(Self::Gzip),
-            _ => binary::sniff(head).map(|_| Self::Binary),
-        }
+        Format::of(head).map(Self::Archive).or_else(|| binary::sniff(head).map(|_| Self::Binary))
     }
 }
 
@@ -111,8 +102,10 @@ struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    fn top(path: &str, budget: &'a Budget) -> Self {
-        Self { path: path.to_owned(), scope: 0, depth: 0, budget }
+    /// The budget for the members of the archive that is here.
+    fn admit_members(&self) -> Result<&'a Budget> {
+        ensure!(self.depth < MAX_DEPTH, "archives are nested deeper than the limit of {MAX_DEPTH}");
+        Ok(self.budget)
     }
 
     /// A member of the archive that is here.
@@ -152,9 +145,9 @@ impl<'a> Place<'a> {
             Sort::Binary => binary::read(source).map(|binary| {
                 members.push(self.member(size, binary.map_or_else(|| self.unrecognised(b"MZ"), Content::Binary)));
             }),
-            Sort::Zip => archives::zip(self, size, &mut source, &mut members),
-            Sort::Gzip => archives::gzip(self, &mut source, &mut members),
-            Sort::Tar => archives::tar(self, &mut io::BufReader::new(source), &mut members),
+            Sort::Archive(Format::Zip) => archives::zip(self, size, &mut source, &mut members),
+            Sort::Archive(Format::Gzip) => archives::gzip(self, &mut source, &mut members),
+            Sort::Archive(Format::Tar) => archives::tar(self, &mut io::BufReader::new(source), &mut members),
         };
         if let Err(error) = outcome {
             members.push(self.member(size, Content::Malformed(format!("{error:#}"))));

@@ -10,7 +10,7 @@ use crate::{
     bundle::{
         Job, framework,
         project::identifier,
-        stock::{self, Body, Part},
+        stock::{Body, Part},
     },
     matrix::UnityBundle,
     package::{
@@ -164,7 +164,7 @@ fn add(
                 }
             };
             plugin.cpu = plugin.cpu.filter(|_| same.len() == 1);
-            let alignment = stock::read(&content)?.and_then(|binary| binary.slices.first()?.load_align);
+            let alignment = content.binary()?.and_then(|binary| binary.slices.first()?.load_align);
             plugin.aligned_16k = alignment.is_some_and(|alignment| alignment >= 16384);
             plugins.entries.add(rel(path)?, content)?;
         }

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::{
     bazel::Built,
     binary::{self, Binary, BuildId, Format},
-    package::{Content, Entries, rel, universal},
+    package::{Entries, rel, universal},
     plan::TargetPlan,
     platform::Os,
 };
@@ -69,7 +69,7 @@ pub fn entries(target: &TargetPlan, built: &[Built]) -> Result<Entries> {
 pub fn add_beside_libraries(entries: &mut Entries, target: &TargetPlan, built: &[Built]) -> Result<()> {
     let all = by_build_id(built)?;
     for (path, content) in entries.clone().iter() {
-        let Some(library) = read(content).with_context(|| format!("`{path}` of {} is damaged", target.name))? else {
+        let Some(library) = content.binary().with_context(|| format!("`{path}` of {} is damaged", target.name))? else {
             continue;
         };
         let slices: Vec<_> = library.slices.iter().filter_map(|slice| all.get(slice.build_id.as_ref()?)).collect();
@@ -85,14 +85,6 @@ pub fn add_beside_libraries(entries: &mut Entries, target: &TargetPlan, built: &
         }
     }
     Ok(())
-}
-
-fn read(content: &Content) -> Result<Option<Binary>> {
-    match content {
-        Content::File(file) => binary::read(fs_err::File::open(file)?),
-        Content::Bytes(bytes) => binary::read_bytes(bytes),
-        Content::Link(_) | Content::EmptyFolder => Ok(None),
-    }
 }
 
 fn by_build_id(built: &[Built]) -> Result<BTreeMap<BuildId, Symbols<'_>>> {

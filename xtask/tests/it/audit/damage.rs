@@ -165,3 +165,26 @@ fn metadata_that_multiplies_or_nests_is_refused() {
     forge.put("p/AndroidManifest.xml", "<a>".repeat(200_000));
     verify(forge.at("p"), &[]).fails(&["manifest", "plist"]).has(&["plist", "limit of 1 MB"]);
 }
+
+#[test]
+fn padding_after_gzip_is_no_damage_but_a_wrong_checksum_is() {
+    let forge = Forge::new();
+    let mut builder = tar::Builder::new(Vec::new());
+    builder.append_path_with_name(forge.put("sound", &specimens(&forge)[0]), "libsound.so").unwrap();
+    let sound = gzip(&builder.into_inner().unwrap());
+    let mut altered = sound.clone();
+    altered[sound.len() - 6] ^= 1;
+    let mut builder = tar::Builder::new(Vec::new());
+    let mut header = tar::Header::new_gnu();
+    builder.append_data(&mut header, "n".repeat(5 << 20), &[][..]).unwrap();
+    let long_name = gzip(&builder.into_inner().unwrap());
+
+    let padded = forge.put("padded.tgz", [sound, vec![0; 9000]].concat());
+    slipway().args(["inspect", padded.as_str()]).run().ok().says("libsound.so");
+    for (bytes, fault) in [(altered, "checksum"), (long_name, "limit of 4 MiB")] {
+        let file = forge.put("faulty.tgz", bytes);
+        slipway().args(["inspect", file.as_str()]).run().exits(1).says(fault);
+        let bundle = ["bundle", "unity", "--name", "a", "--version", "1.0.0", "--from", file.as_str()];
+        slipway().args(bundle).current_dir(file.parent().unwrap()).run().exits(1).says(fault);
+    }
+}

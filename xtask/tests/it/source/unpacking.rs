@@ -31,7 +31,8 @@ fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
 fn unpacks_each_format_with_or_without_a_top_folder() {
     let entries = |top: &str| [file(&format!("{top}src/main.cc"), MAIN), file(&format!("{top}LICENSE"), "free")];
     let zipped = zip(&[("top/src/main.cc", MAIN), ("top/LICENSE", "free")]);
-    for archive in [tar_gz(&entries("top/")), tar_gz(&entries("./")), entries("top/").concat(), zipped] {
+    let padded = [tar_gz(&entries("top/")), vec![0; 9000]].concat();
+    for archive in [tar_gz(&entries("top/")), tar_gz(&entries("./")), entries("top/").concat(), zipped, padded] {
         let project = Project::new();
         project.pin_archive(&archive);
         let tree = project.tree("");
@@ -85,11 +86,11 @@ fn refuses_what_is_past_a_limit_or_damaged() {
         let mut header = tar::Header::from_byte_slice(&entry(kind, "top/big", "")).clone();
         header.set_size(size);
         header.set_cksum();
-        tar_gz(&[header.as_bytes().to_vec(), vec![b'a'; 2_000_000]])
+        tar_gz(&[header.as_bytes().to_vec(), vec![b'a'; 5_000_000]])
     };
     refused(&claiming(Regular, 1_000_000_001), "more than the limit of 1.00 GB");
-    refused(&claiming(GNULongName, 4_000_000_000), "a header is past the limit");
-    refused(&claiming(Regular, 3_000_000), "EOF");
+    refused(&claiming(GNULongName, 4_000_000_000), "limit of 4 MiB");
+    refused(&claiming(Regular, 6_000_000), "cut short");
     refused(&tar_gz(&[entry(GNULongName, "long", &"a/".repeat(600)), file("x", "")]), "limit of 1024 bytes");
     let whole = tar_gz(&[file("top/a", MAIN)]);
     refused(&whole[..whole.len() / 2], "gzip data is damaged");

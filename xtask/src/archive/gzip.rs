@@ -1,30 +1,51 @@
-//! Inflates gzip on one core while another uses the bytes.
+//! Gzip, inflated on this core or on another.
 
 use std::{
-    io::{self, BufReader, Cursor, Read},
+    io::{self, BufRead, BufReader, Cursor, Read},
     sync::mpsc::{Receiver, sync_channel},
 };
+
+use flate2::bufread::GzDecoder;
 
 /// Far more than a pipe holds, so that neither thread often waits for the other.
 const BLOCK_BYTES: usize = 1 << 19;
 const BLOCKS_AHEAD: usize = 16;
 
+/// Reads one stream after another and, as gzip does, ignores what follows them: macOS's tar pads with zeros.
+pub struct Decoder<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Decoder<R> {
+    pub fn new(gzip: R) -> Self {
+        Self(Some(GzDecoder::new(gzip)))
+    }
+}
+
+impl<R: BufRead> Read for Decoder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(stream) = &mut self.0 {
+            let length = stream.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            let has_another = stream.get_mut().fill_buf()?.first() == Some(&0x1f);
+            self.0 = self.0.take().filter(|_| has_another).map(|ended| GzDecoder::new(ended.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// Inflates on one core while `consume` uses the bytes on another.
 pub fn inflated<T>(gzip: impl Read + Send, consume: impl FnOnce(Inflated) -> T) -> T {
     let (sender, blocks) = sync_channel(BLOCKS_AHEAD);
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let mut decoder = flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(BLOCK_BYTES, gzip));
+            let mut decoder = Decoder::new(BufReader::with_capacity(BLOCK_BYTES, gzip));
             loop {
                 let mut block = Vec::with_capacity(BLOCK_BYTES);
                 let outcome = (&mut decoder).take(BLOCK_BYTES as u64).read_to_end(&mut block);
-                // What came before a fault still counts: there may be padding after the archive's end.
-                if sender.send(Ok(block)).is_err() {
+                let is_last = !matches!(outcome, Ok(BLOCK_BYTES));
+                if sender.send(outcome.map(|_| block)).is_err() || is_last {
                     return;
-                }
-                match outcome {
-                    Ok(BLOCK_BYTES) => {}
-                    Ok(_) => return,
-                    Err(error) => return drop(sender.send(Err(error))),
                 }
             }
         });
