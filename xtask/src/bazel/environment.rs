@@ -1,9 +1,11 @@
-//! What Bazel sees of the caller's environment.
+//! What Bazel sees of the caller's environment and files.
 //!
 //! A repository rule can read any variable, so one that is neither hidden nor in the cache key could
 //! change a binary unnoticed. Each is therefore one of: plumbing, inherited and in the key, or hidden.
 
 use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
 
 use crate::plan::Invocation;
 
@@ -28,6 +30,25 @@ pub fn inherited(invocation: &Invocation) -> BTreeMap<String, String> {
     };
     let wanted = |name: &String| name.starts_with("BAZEL_") || invocation.inherit_env.contains(name) || passed_on(name);
     callers().filter(|(name, _)| wanted(name) && !invocation.env.contains_key(name)).collect()
+}
+
+/// The repositories and bazelrc files outside the work tree that flags name, as `--flag=value` or as two words.
+pub fn named_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
+    let flags = invocation.flags.iter().map(|flag| &flag.text);
+    let words: Vec<&String> = invocation.startup_flags.iter().chain(flags).collect();
+    let path = |(index, word): (usize, &&String)| {
+        let (flag, value) = word.split_once('=').or_else(|| Some((word, words.get(index + 1)?)))?;
+        let written = match flag {
+            "--override_repository" | "--override_module" | "--inject_repository" => value.split_once('=')?.1,
+            "--bazelrc" => value,
+            _ => return None,
+        };
+        match written.strip_prefix("~/") {
+            Some(rest) => dirs::home_dir()?.join(rest).try_into().ok(),
+            None => Some(Utf8PathBuf::from(written)).filter(|path| path.is_absolute()),
+        }
+    };
+    words.iter().enumerate().filter_map(path).collect()
 }
 
 /// Bazel's whole environment.

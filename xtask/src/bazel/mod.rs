@@ -10,7 +10,7 @@ mod session;
 
 pub use self::{
     built::*,
-    environment::inherited,
+    environment::{inherited, named_paths},
     events::Actions,
     outputs::{Products, pick},
     session::{Failure, Finished, Job, Options, Session},

@@ -10,10 +10,11 @@ use crate::{
     VERSION, bazel,
     digest::Sha256,
     dist::SourceId,
-    matrix::SmokeTest,
     net::Downloads,
     plan::{Invocation, Plan, Source, TargetPlan},
-    source, tools,
+    smoke,
+    source::{self, Resolved},
+    tools,
 };
 
 pub struct TargetKeys {
@@ -26,6 +27,7 @@ pub struct TargetKeys {
 pub struct Keys<'a> {
     plan: &'a Plan,
     source: &'a SourceId,
+    source_key: String,
     downloads: &'a Downloads<'a>,
     slipway: Stamp,
     chosen_bazel: Option<Stamp>,
@@ -41,12 +43,13 @@ fn stamp(program: Utf8PathBuf) -> Stamp {
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(plan: &'a Plan, source: &'a SourceId, downloads: &'a Downloads<'a>) -> Result<Self> {
+    pub fn new(plan: &'a Plan, source: &'a Resolved, downloads: &'a Downloads<'a>) -> Result<Self> {
         // Under `cargo xtask`, Slipway's code changes more often than its version does.
         let slipway = stamp(std::env::current_exe()?.try_into()?);
         Ok(Self {
             plan,
-            source,
+            source: &source.id,
+            source_key: source.key()?,
             downloads,
             slipway,
             chosen_bazel: tools::bazel::chosen().map(stamp),
@@ -58,8 +61,8 @@ impl<'a> Keys<'a> {
         let plan = self.plan;
         let invocations =
             target.invocations.iter().map(|each| self.invocation(target, each)).collect::<Result<Vec<_>>>()?;
-        let named = target.smoke.iter().flat_map(SmokeTest::files);
-        let files = named.map(|name| self.content(&plan.folder.join(name))).collect::<Result<Vec<_>>>()?;
+        let named = target.smoke.iter().flat_map(|key| smoke::files_of(key, &plan.folder));
+        let files = named.map(|file| self.content(&file)).collect::<Result<Vec<_>>>()?;
         let key = json!({
             "slipway": (VERSION, &self.slipway),
             "what": (&plan.release, plan.profile, &target.name),
@@ -78,14 +81,20 @@ impl<'a> Keys<'a> {
             repositories
                 .insert(name, self.content(folder).with_context(|| format!("cannot read the repository `{name}`"))?);
         }
+        let mut named_by_flags = Vec::new();
+        for path in bazel::named_paths(invocation).iter().filter(|path| path.exists()) {
+            let content = if path.is_dir() { source::repository_key(path) } else { self.content(path) };
+            named_by_flags.push(content.with_context(|| format!("cannot read `{path}`, which a flag names"))?);
+        }
         let libraries = invocation.labels.iter().map(|(index, label)| (index, label, target.libraries[*index].kind));
         Sha256::of_value(&json!({
             "slipway": VERSION,
             "bazel": (&self.plan.bazel, &self.chosen_bazel),
             "tools": target.tool_versions,
-            "source": self.source.content(),
+            "source": self.source_key,
             "patches": Vec::from_iter(target.patches.iter().map(|patch| (&patch.id, patch.sha256))),
             "repositories": repositories,
+            "named_by_flags": named_by_flags,
             "slice": (target.os, invocation.arch, self.plan.profile),
             "libraries": Vec::from_iter(libraries),
             "startup_flags": invocation.startup_flags,
@@ -103,7 +112,7 @@ impl<'a> Keys<'a> {
             return Ok(known.clone());
         }
         let content = match path.is_dir() {
-            true => source::resolve(&Source::Folder { path: path.to_owned() }, self.downloads)?.id.content(),
+            true => source::resolve(&Source::Folder { path: path.to_owned() }, self.downloads)?.key()?,
             false => {
                 Sha256::of_file(path).context("the matrix names a path that is not there; correct it")?.to_string()
             }

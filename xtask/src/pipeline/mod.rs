@@ -37,7 +37,7 @@ pub fn build(
     downloads: &Downloads<'_>,
 ) -> Result<Summary> {
     let resolved = source::resolve(&plan.source, downloads)?;
-    let mut keys = Keys::new(plan, &resolved.id, downloads)?;
+    let mut keys = Keys::new(plan, &resolved, downloads)?;
     let store = Store::open(downloads.cache)?;
     let mut workshop = None;
     let mut outcomes = Vec::new();

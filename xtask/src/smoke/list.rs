@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::labels::Labels;
+use super::{beside, labels::Labels};
 use crate::files;
 
 const LARGEST_FILE: u64 = 16_000_000;
@@ -22,8 +22,7 @@ pub struct Row {
 type Record = (u64, Vec<String>);
 
 pub fn read(list: &Utf8Path, labels: &Labels) -> Result<Vec<Row>> {
-    let text = files::read_text(list, LARGEST_FILE)?.replace('\r', "\n");
-    let records: Vec<Record> = records(&text, separator(&text)).collect();
+    let records = read_records(list)?;
     // Above the first image there may be a title and a header, which have neither a path nor a label.
     let is_data = |cell: &String| looks_like_a_file(cell) || labels.class(cell).is_ok();
     let first = records.iter().position(|(_, cells)| cells.iter().any(is_data)).unwrap_or(records.len());
@@ -40,11 +39,22 @@ pub fn read(list: &Utf8Path, labels: &Labels) -> Result<Vec<Row>> {
         let image = cell(path_column).to_owned();
         ensure!(!image.is_empty(), "{place}: it has no path; write `path,label`");
         let class = labels.class(cell(label_column)).map_err(|why| anyhow!("{place}: {why}"))?;
-        let file = folder.join(image.replace('\\', "/"));
+        let file = beside(folder, &image);
         ensure!(file.is_file(), "{place}: there is no image `{file}`; paths are relative to the list");
         Ok(Row { place, image, file, class })
     };
     rows.iter().map(row).collect()
+}
+
+/// Every file that a cell of the list names. This needs no model.
+pub fn images(list: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let cells = read_records(list).into_iter().flatten().flat_map(|(_, cells)| cells);
+    cells.map(|cell| beside(list.parent().unwrap_or("".into()), &cell)).filter(|file| file.is_file()).collect()
+}
+
+fn read_records(list: &Utf8Path) -> Result<Vec<Record>> {
+    let text = files::read_text(list, LARGEST_FILE)?.replace('\r', "\n");
+    Ok(records(&text, separator(&text)).collect())
 }
 
 /// The rows that are neither blank nor comments.

@@ -68,6 +68,17 @@ pub fn run_planned(plan: &Plan, target: &TargetPlan, libraries: &[Utf8PathBuf], 
     Ok(())
 }
 
+/// The files that a `smoke` key names, and the images in its list. A faulty list is left for the test to report.
+pub fn files_of(key: &SmokeTest, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let images = key.images.iter().flat_map(|list| list::images(&beside(folder, list)));
+    key.files().into_iter().map(|written| beside(folder, written)).chain(images).collect()
+}
+
+/// A path that may have been written on Windows.
+fn beside(folder: &Utf8Path, written: &str) -> Utf8PathBuf {
+    folder.join(written.replace('\\', "/"))
+}
+
 struct Planned<'a> {
     key: &'a SmokeTest,
     model: Utf8PathBuf,
@@ -76,7 +87,7 @@ struct Planned<'a> {
 
 impl<'a> Planned<'a> {
     fn new(key: &'a SmokeTest, folder: &Utf8Path) -> Result<Self> {
-        let path = |written: &String| folder.join(written.replace('\\', "/"));
+        let path = |written: &String| beside(folder, written);
         let normalisation = Normalisation::new(key.mean, key.std).map_err(|why| usage(format!("smoke: {why}")))?;
         let feed = match &key.images {
             Some(list) => {

@@ -21,6 +21,18 @@ pub struct Resolved {
     pub(super) origin: Origin,
 }
 
+impl Resolved {
+    /// For cache keys. Unlike the id, which is the same on every host, it tells a link or a program from a plain file.
+    pub fn key(&self) -> Result<String> {
+        self.origin.key()
+    }
+}
+
+/// As [`Resolved::key`], for a folder that Bazel reads where it is, through any links.
+pub fn repository_key(folder: &Utf8Path) -> Result<String> {
+    Origin::Folder(Folder::of_repository(folder)?.into()).key()
+}
+
 /// Settles what a source holds. A pinned archive is not downloaded for this.
 pub fn resolve(source: &Source, downloads: &Downloads) -> Result<Resolved> {
     Ok(match source.clone() {

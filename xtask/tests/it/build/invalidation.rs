@@ -58,6 +58,36 @@ fn each_input_of_the_compile_changes_the_library() {
 }
 
 #[test]
+fn files_that_only_a_flag_names_and_the_kinds_of_files_are_inputs_too() {
+    let project = Project::new();
+    let (toolchain, rc) = (project.work.path().join("toolchain"), project.work.path().join("extra.bazelrc"));
+    fs_err::rename(project.path("toolchain"), &toolchain).unwrap();
+    support::copy_tree(&toolchain.join("stubs"), &project.path("toolchain/stubs"));
+    project.edit("matrix.yaml", "      toolchain: toolchain\n", "");
+    project.edit("matrix.yaml", "    flags:\n", &format!("    startup_flags: [--bazelrc={rc}]\n    flags:\n"));
+    project.edit("upstream/1.1.0/hello/answer.cc", ".base = 6", ".base = BASE");
+    let build = || {
+        let redone =
+            redone(project.build(LINUX).args(["--", "--override_repository", &format!("toolchain={toolchain}")]));
+        (redone, answer(&project.path(LINUX_ARCHIVE)))
+    };
+    put(&rc, "build --copt=-DBASE=1");
+    assert_eq!([build(), build()], [(Redone::Bazel, 7), (Redone::Nothing, 7)]);
+    put(&rc, "build --copt=-DBASE=2");
+    assert_eq!(build(), (Redone::Bazel, 14));
+    project.edit("../toolchain/clang.sh", "\"$@\"", "\"$@\" -UBASE -DBASE=3");
+    assert_eq!(build(), (Redone::Bazel, 21));
+
+    // A checkout without links has each as a file that holds its target's name.
+    let link = project.path("upstream/1.1.0/COPYING");
+    put(&link, "LICENSE");
+    build();
+    fs_err::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("LICENSE", &link).unwrap();
+    assert_eq!(build().0, Redone::Bazel);
+}
+
+#[test]
 fn a_new_tool_is_noticed_though_its_path_is_the_same() {
     let project = Project::new();
     let (bin, ndk) = (project.work.path().join("llvm"), project.work.path().join("ndk"));

@@ -53,6 +53,23 @@ fn a_wrong_answer_keeps_a_library_out_of_the_release() {
 }
 
 #[test]
+fn a_changed_image_is_tested_again() {
+    let folder = scratch();
+    let (project, model) = (folder.path(), file("image_classification.tflite"));
+    let key = format!(
+        r"smoke: {{ model: '{model}', images: 'data\list.csv', labels: labels.txt, mean: 128, std: 128, min_accuracy: 1 }}"
+    );
+    put(project.join("labels.txt"), CIFAR_LABELS);
+    put(project.join("data/list.csv"), "pet.png,cat\n");
+    fs_err::copy(file("images/chelsea.png"), project.join("data/pet.png")).unwrap();
+    build(project, &tflite(), &key).ok().says("100.0% right");
+    let again = || slipway().current_dir(project).args(["build", "--cache-dir", "cache"]).run();
+    again().ok().says("up-to-date");
+    put(project.join("data/pet.png"), "no picture");
+    again().exits(1).says("pet.png");
+}
+
+#[test]
 fn any_library_must_load_and_only_tensorflow_lite_runs_a_model() {
     let folder = scratch();
     let project = folder.path();
