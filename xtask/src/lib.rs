@@ -1,7 +1,7 @@
 //! Slipway turns a Bazel upstream into checked, versioned releases for five systems.
 //!
 //! Data moves one way: `matrix` → `plan` → `tools` → `source` → `bazel` → `package` → `audit` →
-//! `publish`. `docs/architecture.md` is the map.
+//! `bundle` → `publish`. `docs/architecture.md` is the map.
 
 mod archive;
 pub mod audit;
@@ -18,6 +18,7 @@ pub mod dist;
 pub mod error;
 pub mod files;
 pub mod interrupt;
+pub mod markdown;
 pub mod matrix;
 pub mod net;
 pub mod package;
@@ -29,6 +30,8 @@ pub mod publish;
 pub mod rename;
 pub mod smoke;
 pub mod source;
+mod starter;
+mod sweep;
 pub mod text;
 pub mod tools;
 pub mod version;

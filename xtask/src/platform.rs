@@ -4,6 +4,9 @@ use std::{fmt, str::FromStr};
 
 use crate::text::{keywords, suggest, written_as_text};
 
+/// The page size that Google Play requires 64-bit libraries to suit.
+pub const ANDROID_PAGE: u64 = 16384;
+
 keywords! {
     Os, "system" {
         Linux = "linux",
@@ -32,6 +35,20 @@ impl Os {
 
     pub fn is_desktop(self) -> bool {
         Self::DESKTOPS.contains(&self)
+    }
+
+    /// Whether this host can load a library for this system that has these slices.
+    pub fn runs_here(self, archs: &[Arch]) -> bool {
+        self == Self::HOST && archs.iter().any(|arch| Some(arch.cpu) == Cpu::host())
+    }
+
+    /// The variable that lists the folders in which its loader seeks libraries.
+    pub fn loader_variable(self) -> &'static str {
+        match self {
+            Self::Windows => "PATH",
+            Self::Macos | Self::Ios => "DYLD_LIBRARY_PATH",
+            Self::Linux | Self::Android => "LD_LIBRARY_PATH",
+        }
     }
 }
 
@@ -112,5 +129,12 @@ keywords! {
         #[default]
         Release = "release",
         Debug = "debug",
+    }
+}
+
+impl Profile {
+    /// What follows the target in the names of its files.
+    pub fn suffix(self) -> &'static str {
+        if self == Self::Debug { "-debug" } else { "" }
     }
 }

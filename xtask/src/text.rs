@@ -1,6 +1,8 @@
 //! Small helpers for the words in messages, and for types that are written as one word.
 
-use std::fmt::Display;
+use std::{fmt::Display, sync::LazyLock};
+
+use regex::Regex;
 
 /// Ends a message about an unknown name with the nearest valid one, or with all of them.
 pub fn suggest<T: Display>(unknown: &str, valid: impl IntoIterator<Item = T>) -> String {
@@ -22,6 +24,16 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// `a, b and 3 more`.
+pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
+    let mut items = items.into_iter();
+    let first = list(items.by_ref().take(shown));
+    match items.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
+
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = match (number, noun.ends_with("ch")) {
@@ -37,22 +49,25 @@ pub fn size(bytes: u64) -> String {
     indicatif::DecimalBytes(bytes).to_string()
 }
 
-/// A command line without the values of `--*_header` flags or the user and password in URLs.
+/// A command line without the values of `--*_header` flags and of variables that are named as secrets are, or the
+/// user, password and query in URLs.
 pub fn mask_secrets(words: impl IntoIterator<Item = String>) -> Vec<String> {
-    let is_header = |name: &str| name.starts_with("--") && name.ends_with("_header");
+    static SECRETS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+        [
+            (r"(?s)^(--[^=]*_header=).*", "$1***"),
+            (r"(?si-u:^((?:--\w+=)?(?:\w*_)?(?:token|secret|password|api_?key)=))(?s:.+)", "$1***"),
+            (r"://[^/]*@", "://***@"),
+            (r"(?s)(://[^?]*\?).+", "$1***"),
+        ]
+        .map(|(pattern, mask)| (Regex::new(pattern).expect("the patterns are constant"), mask))
+    });
     let mut follows_header = false;
     let mask = |word: String| {
-        if std::mem::replace(&mut follows_header, is_header(&word) && !word.contains('=')) {
+        let is_header = word.starts_with("--") && word.ends_with("_header") && !word.contains('=');
+        if std::mem::replace(&mut follows_header, is_header) {
             return "***".to_owned();
         }
-        if let Some((name, _)) = word.split_once('=').filter(|(name, _)| is_header(name)) {
-            return format!("{name}=***");
-        }
-        let Some((scheme, rest)) = word.split_once("://") else { return word };
-        match rest.split('/').next().and_then(|authority| authority.rfind('@')) {
-            Some(at) => format!("{scheme}://***{}", &rest[at..]),
-            None => word,
-        }
+        SECRETS.iter().fold(word, |word, (secret, mask)| secret.replace(&word, *mask).into_owned())
     };
     words.into_iter().map(mask).collect()
 }

@@ -2,11 +2,10 @@
 
 use super::Part;
 use crate::{
+    package::android_manifest::{self, ANDROID},
     platform::{Cpu, Os},
     version::Dotted,
 };
-
-const ANDROID: &str = "http://schemas.android.com/apk/res/android";
 
 /// The platform tag in a wheel's file name, such as `manylinux_2_27_x86_64`.
 #[derive(Debug)]
@@ -101,9 +100,7 @@ impl AndroidManifest {
     }
 
     fn from_text(text: &str) -> Result<Self, roxmltree::Error> {
-        // The parser recurses, so this also bounds the nesting.
-        let options = roxmltree::ParsingOptions { nodes_limit: 4000, ..Default::default() };
-        let document = roxmltree::Document::parse_with_options(text, options)?;
+        let document = android_manifest::parse(text)?;
         let top = |name: &'static str| document.root_element().children().filter(move |node| node.has_tag_name(name));
         let native_libraries = top("application")
             .flat_map(|application| application.children())

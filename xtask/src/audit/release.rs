@@ -34,8 +34,10 @@ impl Records {
             files.extend(entry?.file_name().into_string().ok());
         }
         let named = |suffix| files.iter().filter(move |name| name.ends_with(suffix)).map(|name| folder.join(name));
-        let mut targets: Vec<_> = named(".target.json").map(|path| dist::read_json(&path)).collect::<Result<_>>()?;
-        let mut bundles: Vec<_> = named(".bundle.json").map(|path| dist::read_json(&path)).collect::<Result<_>>()?;
+        let mut targets: Vec<_> =
+            named(dist::TARGET_RECORD).map(|path| dist::read_json(&path)).collect::<Result<_>>()?;
+        let mut bundles: Vec<_> =
+            named(dist::BUNDLE_RECORD).map(|path| dist::read_json(&path)).collect::<Result<_>>()?;
         // Other tools write files of this name too.
         if targets.is_empty()
             && let Ok(manifest) = dist::read_json::<Manifest>(&folder.join(dist::MANIFEST))

@@ -173,9 +173,5 @@ impl Display for Report {
 
 /// The first few of a list that may be long.
 pub(super) fn some_of<T: Display>(items: &[T]) -> String {
-    const SHOWN: usize = 20;
-    match items.split_at_checked(SHOWN) {
-        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", text::list(shown), rest.len()),
-        _ => text::list(items),
-    }
+    text::some_of(items, 20)
 }

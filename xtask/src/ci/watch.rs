@@ -2,18 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
-use xshell::{Shell, cmd};
 
 use crate::{
     error::{describe, usage},
     interrupt,
+    markdown::{plain, table},
     matrix::Matrix,
-    net::redact,
     plan::{self, Plan, Request, Source},
-    publish::markdown::{plain, table},
-    source::Checked,
+    source::{self, Checked},
     text,
     version::Upstream,
 };
@@ -48,8 +46,9 @@ pub fn watch(matrix: &Matrix, limit: usize, check: impl Fn(&Plan) -> Result<Vec<
     let unnamed = "the matrix does not say where upstream's tags are; set `upstream.git` to its repository";
     let url = matrix.spec.upstream.git.as_deref().ok_or_else(|| usage(unnamed))?;
     let known: BTreeSet<&Upstream> = matrix.spec.upstream.versions.keys().collect();
-    let mut missing: Vec<(Upstream, String)> =
-        tags(matrix, url)?.into_iter().filter(|(version, _)| is_news(version, &known)).collect();
+    // Release candidates are not three numbers, and so are left out.
+    let tags = source::tags(url, &matrix.folder)?.into_iter().filter_map(|tag| Some((tag.parse().ok()?, tag)));
+    let mut missing: Vec<(Upstream, String)> = tags.filter(|(version, _)| is_news(version, &known)).collect();
     missing.sort_by(|a, b| b.cmp(a));
     missing.dedup_by(|a, b| a.0 == b.0);
 
@@ -62,20 +61,6 @@ pub fn watch(matrix: &Matrix, limit: usize, check: impl Fn(&Plan) -> Result<Vec<
         releases.push(NewRelease { version, tag, patches: tried.unwrap_or_default(), error });
     }
     Ok(Report { releases, not_tried })
-}
-
-/// Tags that are three numbers, with or without a `v`. Release candidates are not.
-fn tags(matrix: &Matrix, url: &str) -> Result<Vec<(Upstream, String)>> {
-    let shell = Shell::new()?;
-    shell.change_dir(&matrix.folder);
-    let listing = cmd!(shell, "git ls-remote --tags --refs -- {url}").quiet().ignore_status();
-    // xshell's own error would quote the URL, and with it any password.
-    let output = std::process::Command::from(listing).output().context("cannot run `git`; install it")?;
-    let said = redact(String::from_utf8_lossy(&output.stderr).trim());
-    ensure!(output.status.success(), "cannot list the tags of {}; check `upstream.git`. git says: {said}", redact(url));
-    let listed = String::from_utf8_lossy(&output.stdout);
-    let names = listed.lines().filter_map(|line| Some(line.split_once("\trefs/tags/")?.1));
-    Ok(names.filter_map(|tag| Some((tag.parse().ok()?, tag.to_owned()))).collect())
 }
 
 /// Above all that the matrix has, or above all that it has of the same line. Other gaps were left on purpose.

@@ -1,12 +1,13 @@
 //! `slipway clean`.
 
-mod sweep;
-
 use anyhow::Result;
 
-use self::sweep::{Edits, Item, Sweep};
 use super::{Context, Status, console::table};
-use crate::{cache::Area, text};
+use crate::{
+    cache::Area,
+    sweep::{Edits, Item, Sweep},
+    text,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

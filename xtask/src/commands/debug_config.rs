@@ -15,7 +15,7 @@ use crate::{
     error::usage,
     files, pipeline,
     plan::{Plan, TargetPlan},
-    platform::{Cpu, Os, Profile},
+    platform::{Os, Profile},
     text,
 };
 
@@ -106,8 +106,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
 
 /// The selected targets that this host can run and that are built; if none is built, the first that it can run.
 fn choose(plan: &Plan, is_built: impl Fn(&TargetPlan) -> bool) -> Result<Vec<&TargetPlan>> {
-    let runs =
-        |target: &&TargetPlan| target.os == Os::HOST && target.archs.iter().any(|arch| Some(arch.cpu) == Cpu::host());
+    let runs = |target: &&TargetPlan| target.os.runs_here(&target.archs);
     let Some(first) = plan.targets.iter().find(runs) else {
         let selected = text::list(plan.targets.iter().map(|target| &target.name));
         return Err(usage(format!(

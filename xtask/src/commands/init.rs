@@ -1,13 +1,16 @@
 //! `slipway init`.
 
-mod starter;
-
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
-use self::starter::Starter;
 use super::{Context, Status};
-use crate::{error::usage, files, matrix::Name, version::Upstream};
+use crate::{
+    error::usage,
+    files,
+    matrix::Name,
+    starter::{self, Starter},
+    version::Upstream,
+};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -39,7 +42,9 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         if matrix.exists() {
             return Err(usage(format!("`{matrix}` exists; name another folder, or renew the schemas with --schemas")));
         }
-        wanted.extend(Starter::new(&args.dir, args.name, args.version, args.source.as_deref(), args.label)?.files()?);
+        let starter =
+            Starter::new(&args.dir, args.name, args.version, args.source.as_deref(), args.label, cx.progress())?;
+        wanted.extend(starter.files()?);
     }
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (name, text) in wanted {

@@ -77,7 +77,7 @@ fn target_json(target: &TargetPlan) -> Value {
         json!({
             "arch": invocation.arch.map(|arch| arch.name_on(target.os)),
             "args": invocation.args(),
-            "env": BTreeMap::from_iter(invocation.env.iter().map(|(name, variable)| (name, &variable.value))),
+            "env": BTreeMap::from_iter(invocation.shown_env().map(|(name, variable)| (name, variable.value))),
             "reasons": Vec::from_iter(reasons(invocation).into_iter().map(|(why, flags)| json!({ "why": why, "flags": flags }))),
         })
     };
@@ -155,7 +155,7 @@ fn command_line(invocation: &Invocation) -> String {
     let assign = |name: &str, value: String| {
         if powershell { format!("$env:{name}={value};") } else { format!("{name}={value}") }
     };
-    let variables = invocation.env.iter().map(|(name, variable)| assign(name, quote(&variable.value)));
+    let variables = invocation.shown_env().map(|(name, variable)| assign(name, quote(&variable.value)));
     let words: Vec<String> =
         variables.chain(["bazel".to_owned()]).chain(invocation.args().iter().map(|word| quote(word))).collect();
     words.join(" ")

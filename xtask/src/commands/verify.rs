@@ -163,12 +163,9 @@ impl Args {
 }
 
 fn of_one_target(plan: &Plan, packages: &[Package]) -> Result<Promises> {
-    match (&plan.targets[..], plan.refused.first()) {
-        ([target], _) => Ok(Promises::of_target(target).in_profile(plan.profile)),
-        ([], Some(refusal)) => {
-            Err(usage(format!("{} has no target `{}`: {}", plan.release, refusal.name, refusal.why)))
-        }
-        (targets, _) => Err(usage(format!(
+    match &plan.targets[..] {
+        [target] => Ok(Promises::of_target(target).in_profile(plan.profile)),
+        targets => Err(usage(format!(
             "`{}` is not a release folder, so it is held against one target; name one of {}",
             packages[0].path,
             text::list(targets.iter().map(|target| &target.name))

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Context, build};
-use crate::{ci::actions, pipeline::Summary, publish::markdown};
+use crate::{ci::actions, markdown, pipeline::Summary};
 
 pub fn report(summary: &Summary, cx: &Context) -> Result<()> {
     if !actions::is_running() {

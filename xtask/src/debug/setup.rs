@@ -82,11 +82,7 @@ impl Setup {
 
     /// The variable that makes a program load this build, and its value given the `inherited` one.
     pub fn loader_path(&self, inherited: impl Fn(&str) -> Option<String>) -> (&'static str, String) {
-        let (name, separator) = match self.os {
-            Os::Windows => ("PATH", ';'),
-            Os::Macos | Os::Ios => ("DYLD_LIBRARY_PATH", ':'),
-            Os::Linux | Os::Android => ("LD_LIBRARY_PATH", ':'),
-        };
+        let (name, separator) = (self.os.loader_variable(), if self.os == Os::Windows { ';' } else { ':' });
         let libraries = self.libraries();
         (name, inherited(name).map_or(libraries.to_string(), |rest| format!("{libraries}{separator}{rest}")))
     }

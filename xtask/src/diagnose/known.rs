@@ -13,6 +13,7 @@ struct Entry {
     line: String,
     and: Option<String>,
     near: Option<String>,
+    unless: Option<String>,
     #[serde(default)]
     transient: bool,
     cause: String,
@@ -24,6 +25,7 @@ pub struct Known {
     line: Regex,
     and: Option<Regex>,
     near: Option<Regex>,
+    unless: Option<Regex>,
 }
 
 pub fn all() -> Result<Vec<Known>> {
@@ -37,7 +39,8 @@ impl Known {
         let line = compile(&entry.line)?;
         let and = entry.and.as_deref().map(compile).transpose()?;
         let near = entry.near.as_deref().map(compile).transpose()?;
-        Ok(Self { entry, line, and, near })
+        let unless = entry.unless.as_deref().map(compile).transpose()?;
+        Ok(Self { entry, line, and, near, unless })
     }
 
     /// What any line that this entry explains matches.
@@ -49,7 +52,7 @@ impl Known {
     pub fn explain<'a>(
         &self,
         line: &str,
-        mut recent: impl Iterator<Item = &'a str>,
+        recent: impl Iterator<Item = &'a str> + Clone,
         repository: Option<&str>,
     ) -> Option<Diagnosis> {
         let found = self.line.captures(line)?;
@@ -57,7 +60,8 @@ impl Known {
             Some(and) => Some(and.captures(found.get_match().as_str())?),
             None => None,
         };
-        if self.near.as_ref().is_some_and(|near| !recent.any(|earlier| near.is_match(earlier))) {
+        let is_near = |pattern: &Regex| recent.clone().any(|earlier| pattern.is_match(earlier));
+        if !self.near.as_ref().is_none_or(is_near) || self.unless.as_ref().is_some_and(is_near) {
             return None;
         }
         let repository = repository.map_or("a dependency".to_owned(), |name| format!("`{name}`"));

@@ -3,6 +3,7 @@
 #   line       a regular expression that the log line must match
 #   and        one more, for the text that `line` matched
 #   near       one that this line, or one shortly before it, must match
+#   unless     one that none of those lines may match
 #   transient  another try with longer time-outs may cure it
 #
 # `${name}` in `cause` and `fix` is the group of that name in `line` or `and`. `${repository}` is
@@ -462,5 +463,7 @@
 
 - id: unknown-label
   line: no such (target|package) '(?<label>(//)?[^@'][^']*)'
+  # A BUILD file that stops at an error declares none of its later targets either.
+  unless: "ERROR: (Traceback |.*:[0-9]+: (syntax error|name '.*' is not defined))"
   cause: This version of the source has no `${label}`.
   fix: "Correct the library's `label` in matrix.yaml. If it has moved, list both labels, each with `when: { version: RANGE }`."

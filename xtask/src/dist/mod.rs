@@ -21,8 +21,8 @@ use crate::{
 
 pub const SUMS: &str = "SHA256SUMS";
 pub const MANIFEST: &str = "manifest.json";
-const TARGET_RECORD: &str = ".target.json";
-const BUNDLE_RECORD: &str = ".bundle.json";
+pub const TARGET_RECORD: &str = ".target.json";
+pub const BUNDLE_RECORD: &str = ".bundle.json";
 const MAX_RECORD_BYTES: u64 = 16_000_000;
 
 #[derive(Debug, Clone)]
@@ -103,8 +103,7 @@ impl ReleaseFolder {
     }
 
     fn target_file(&self, target: &Name, profile: Profile) -> String {
-        let suffix = if profile == Profile::Debug { "-debug" } else { "" };
-        format!("{}-{}-{target}{suffix}{TARGET_RECORD}", self.name, self.release)
+        format!("{}-{}-{target}{}{TARGET_RECORD}", self.name, self.release, profile.suffix())
     }
 
     fn bundle_file(&self, bundle: &Name) -> String {

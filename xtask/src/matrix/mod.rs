@@ -17,7 +17,7 @@ mod yaml;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub(crate) use self::validate::{min_os_problem, unknown_version};
+pub(crate) use self::validate::{is_bazel_release, label_problem, min_os_problem, unknown_version};
 pub use self::{
     bundles::*, debugging::*, needs::*, packaging::*, patch::*, publishing::*, smoke::*, spec::*, values::*, when::*,
 };

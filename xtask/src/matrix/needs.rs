@@ -16,8 +16,8 @@ keywords! {
         /// Numbered as Visual Studio is: 17.14 is 2022.
         Msvc = "msvc",
         Xcode = "xcode",
- /// The host's own version.
- Macos = "macos",
+        /// The host's own version.
+        Macos = "macos",
         /// Numbered by revision: 25.2.9519653 is r25c. This is not the API level.
         Ndk = "ndk",
         AndroidPlatform = "android-platform",

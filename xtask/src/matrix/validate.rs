@@ -93,8 +93,15 @@ fn pin(spec: &Spec, pin: &Pin) -> Result<(), Fault> {
         "ref",
         "a ref needs a repository; set `upstream.git`",
     )?;
-    let whole = pin.bazel.to_string().split('.').count() == 3;
-    require(whole, "bazel", format!("`{}` is not a Bazel release; write three numbers, as in 6.5.0", pin.bazel))
+    require(
+        is_bazel_release(&pin.bazel),
+        "bazel",
+        format!("`{}` is not a Bazel release; write three numbers, as in 6.5.0", pin.bazel),
+    )
+}
+
+pub fn is_bazel_release(version: &Dotted) -> bool {
+    version.to_string().split('.').count() == 3
 }
 
 fn target(spec: &Spec, name: &Name, target: &Target) -> Result<(), Fault> {
@@ -148,10 +155,8 @@ fn library(os: Os, library: &Library) -> Result<(), Fault> {
         "label",
         "a library needs `label` or `prebuilt`, not both",
     )?;
-    if let Some(label) = &library.label {
-        let single = label.contains("//") && label.starts_with(['/', '@']) && !label.contains(char::is_whitespace);
-        let pattern = ["...", ":all", ":*"].iter().any(|ending| label.ends_with(ending));
-        require(single && !pattern, "label", format!("`{label}` is not one Bazel target; write it as //package:name"))?;
+    if let Some(problem) = library.label.as_deref().and_then(label_problem) {
+        return Err(("label", problem));
     }
     if let Some(prebuilt) = &library.prebuilt {
         require(prebuilt.url.is_some() != prebuilt.maven.is_some(), "prebuilt", "give one of `url` and `maven`")?;
@@ -166,6 +171,12 @@ fn library(os: Os, library: &Library) -> Result<(), Fault> {
     };
     require(fits, "kind", format!("{os} has no `{}`; use `shared` or `static`", library.kind))?;
     flags("flags", &library.flags)
+}
+
+pub fn label_problem(label: &str) -> Option<String> {
+    let single = label.contains("//") && label.starts_with(['/', '@']) && !label.contains(char::is_whitespace);
+    let pattern = ["...", ":all", ":*"].iter().any(|ending| label.ends_with(ending));
+    (!single || pattern).then(|| format!("`{label}` is not one Bazel target; write it as //package:name"))
 }
 
 pub fn when(spec: &Spec, when: &When) -> Result<(), Fault> {

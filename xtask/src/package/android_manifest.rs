@@ -8,9 +8,10 @@ use roxmltree::{Document, Node};
 use super::{Content, Entries, rel};
 
 pub const FILE: &str = "AndroidManifest.xml";
-const ANDROID: &str = "http://schemas.android.com/apk/res/android";
+pub const ANDROID: &str = "http://schemas.android.com/apk/res/android";
 /// From Android 12 an app can open a vendor's library only if it names it. These are the vendors' names.
-const OPENCL: [&str; 3] = ["libOpenCL.so", "libOpenCL-car.so", "libOpenCL-pixel.so"];
+pub const OPENCL: [&str; 3] = ["libOpenCL.so", "libOpenCL-car.so", "libOpenCL-pixel.so"];
+const NOT_XML: &str = "its AndroidManifest.xml cannot be read as XML";
 /// A zip that has no entries.
 const EMPTY_JAR: [u8; 22] = *b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 
@@ -30,7 +31,7 @@ pub struct Manifest {
 impl Manifest {
     pub fn of_aar(aar: &Entries) -> Result<Self> {
         let text = text_of(aar)?;
-        let document = parse(&text)?;
+        let document = parse(&text).context(NOT_XML)?;
         let root = document.root_element();
         let mut manifest = Self { package: root.attribute("package").map(str::to_owned), ..Self::default() };
         for namespace in root.descendants().flat_map(|node| node.namespaces()) {
@@ -100,15 +101,15 @@ impl Manifest {
 /// Cuts the OpenCL entries out of an AAR's manifest, and leaves the rest as it is.
 pub fn remove_opencl(aar: &mut Entries) -> Result<()> {
     let mut text = text_of(aar)?;
-    let spans: Vec<_> = parse(&text)?.descendants().filter(is_opencl).map(|node| node.range()).collect();
+    let spans: Vec<_> =
+        parse(&text).context(NOT_XML)?.descendants().filter(is_opencl).map(|node| node.range()).collect();
     spans.into_iter().rev().for_each(|span| text.replace_range(span, ""));
     aar.replace(rel(FILE)?, text.into())
 }
 
-fn parse(text: &str) -> Result<Document<'_>> {
+pub fn parse(text: &str) -> Result<Document<'_>, roxmltree::Error> {
     // The parser recurses, so this also bounds the nesting.
-    let options = roxmltree::ParsingOptions { nodes_limit: 4000, ..Default::default() };
-    Document::parse_with_options(text, options).with_context(|| format!("its {FILE} cannot be read as XML"))
+    Document::parse_with_options(text, roxmltree::ParsingOptions { nodes_limit: 4000, ..Default::default() })
 }
 
 fn text_of(aar: &Entries) -> Result<String> {

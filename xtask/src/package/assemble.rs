@@ -9,6 +9,7 @@ use crate::{
     dist::Dependency,
     matrix::PackageRule,
     plan::{Plan, TargetPlan},
+    platform::{Os, Profile},
 };
 
 #[derive(Clone, Copy)]
@@ -24,6 +25,12 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
+    /// What ends the names of this target's libraries.
+    pub(super) fn postfix(&self) -> String {
+        let applies = self.target.os == Os::Windows && self.plan.profile == Profile::Debug;
+        self.plan.packaging.debug_postfix.as_ref().filter(|_| applies).map(ToString::to_string).unwrap_or_default()
+    }
+
     pub(super) fn rules(&self) -> Vec<&'a PackageRule> {
         self.plan.packaging.rules_for(&self.target.subject(self.plan))
     }

@@ -73,13 +73,7 @@ pub fn describe(inputs: &Inputs<'_>, libraries: &[Linkable], entries: &mut Entri
         entries.add(rel(format!("lib/cmake/{package}/{name}"))?, text.into())?;
     }
     for library in libraries {
-        let postfix = plan
-            .packaging
-            .debug_postfix
-            .as_ref()
-            .filter(|_| inputs.target.os == Os::Windows && plan.profile == Profile::Debug);
-        let name =
-            format!("{}{}", consumer_name(library, libraries), postfix.map(ToString::to_string).unwrap_or_default());
+        let name = consumer_name(library, libraries) + &inputs.postfix();
         entries.add(rel(format!("lib/pkgconfig/{name}.pc"))?, pkg_config(inputs, &name, library, &usage).into())?;
     }
     Ok(())

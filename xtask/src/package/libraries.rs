@@ -10,11 +10,7 @@ use super::{
     own_name::{Renames, elf, pe},
     rel,
 };
-use crate::{
-    bazel::Built,
-    matrix::LibraryKind,
-    platform::{Os, Profile},
-};
+use crate::{bazel::Built, matrix::LibraryKind, platform::Os};
 
 /// One of the target's libraries, with its file for each architecture.
 pub struct Library<'a> {
@@ -78,7 +74,7 @@ pub fn place(inputs: &Inputs<'_>, out: &mut Assembled) -> Result<Vec<Linkable>> 
 }
 
 fn library<'a>(inputs: &Inputs<'a>, index: usize) -> Result<Library<'a>> {
-    let (planned, os) = (&inputs.target.libraries[index], inputs.target.os);
+    let planned = &inputs.target.libraries[index];
     let mut built: Vec<&Built> = inputs.built.iter().filter(|built| built.library == index).collect();
     built.sort_by_key(|built| built.arch);
     let made_as = built.first().and_then(|built| built.file.file_name());
@@ -90,11 +86,7 @@ fn library<'a>(inputs: &Inputs<'a>, index: usize) -> Result<Library<'a>> {
         (None, None) => made_as.replace(".lo.lib", ".lib"),
     };
     let bare_name = bare_name(&name).to_owned();
-    if let (Os::Windows, Profile::Debug, Some(postfix)) =
-        (os, inputs.plan.profile, &inputs.plan.packaging.debug_postfix)
-    {
-        name.insert_str(name.rfind('.').unwrap_or(name.len()), &postfix.to_string());
-    }
+    name.insert_str(name.rfind('.').unwrap_or(name.len()), &inputs.postfix());
     Ok(Library { kind: planned.kind, built, made_as, name, bare_name })
 }
 

@@ -13,7 +13,7 @@ use crate::{
     matrix::LibraryKind,
     package::{self, Assembled, Inputs},
     plan::{Origin, TargetPlan},
-    platform::{Cpu, Os, Profile},
+    platform::Profile,
     smoke, text,
 };
 
@@ -96,7 +96,7 @@ fn reject(
 
 /// Runs the smoke test, where this host can load the libraries.
 fn load(workshop: &Workshop<'_>, target: &TargetPlan, assembled: &Assembled) -> Result<()> {
-    if target.os != Os::HOST || !target.archs.iter().any(|arch| Some(arch.cpu) == Cpu::host()) {
+    if !target.os.runs_here(&target.archs) {
         return Ok(());
     }
     let folder = workshop.scratch()?;
@@ -127,8 +127,8 @@ fn record(
     tools.extend(compiled.bazel.iter().map(|version| ("bazel".to_owned(), version.to_string())));
     tools.insert("slipway".to_owned(), VERSION.to_owned());
     let invocations = target.invocations.iter().map(|invocation| {
-        let portable = invocation.env.iter().filter(|(_, variable)| !variable.local);
-        let env = portable.map(|(name, variable)| (name.clone(), variable.value.clone())).collect();
+        let portable = invocation.shown_env().filter(|(_, variable)| !variable.local);
+        let env = portable.map(|(name, variable)| (name.clone(), variable.value)).collect();
         InvocationRecord { args: invocation.portable_args(), env }
     });
     let libraries = target.libraries.iter().zip(assembled.members).map(|(library, members)| {

@@ -14,7 +14,6 @@ use crate::{
     matrix::Name,
     net::Downloads,
     plan::{Invocation, Plan, TargetPlan},
-    platform::Profile,
     source::{self, Resolved, WorkTree},
     tools,
 };
@@ -117,6 +116,6 @@ pub fn job<'a>(plan: &Plan, target: &TargetPlan, index: usize, invocation: &'a I
     if earlier > 0 {
         title += &format!(" {}", earlier + 1);
     }
-    let profile = if plan.profile == Profile::Debug { "-debug" } else { "" };
+    let profile = plan.profile.suffix();
     Job { log_name: format!("{}-{}-{}{profile}", plan.name, plan.release, title.replace(' ', "-")), title, invocation }
 }

@@ -192,6 +192,15 @@ impl Invocation {
         self.masked_args(std::iter::empty())
     }
 
+    /// The variables, to print or record. Secrets are masked.
+    pub fn shown_env(&self) -> impl Iterator<Item = (&String, Variable)> {
+        self.env.iter().map(|(name, variable)| {
+            let masked = crate::text::mask_secrets([format!("{name}={}", variable.value)]).concat();
+            let value = masked.split_once('=').map_or("", |(_, value)| value).to_owned();
+            (name, Variable { value, ..variable.clone() })
+        })
+    }
+
     pub fn override_flags(&self) -> impl Iterator<Item = String> {
         self.repositories.iter().map(|(name, folder)| format!("--override_repository={name}={folder}"))
     }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::usage,
     matrix::{Library, Matrix, Name, Need, Prebuilt, Subject, Target, Tool, min_os_problem},
-    platform::{Os, Profile},
+    platform::Os,
     version::Release,
 };
 
@@ -65,7 +65,7 @@ pub fn plan(
     let builds = !invocations.is_empty();
     needs.retain(|_, _| builds);
 
-    let stem = format!("{}-{release}-{name}{}", spec.name, if profile == Profile::Debug { "-debug" } else { "" });
+    let stem = format!("{}-{release}-{name}{}", spec.name, profile.suffix());
     let extension = if matches!(os, Os::Windows | Os::Ios) { "zip" } else { "tgz" };
     Ok(Ok(TargetPlan {
         name: name.clone(),

@@ -99,10 +99,8 @@ impl ExportChanges {
 
 /// A library or a slice that is gone takes all its exports with it.
 fn removals(diff: &audit::Diff) -> Option<String> {
-    const SHOWN: usize = 10;
     let slices = diff.libraries.iter().flat_map(|library| &library.removed_slices);
     let wholes = diff.removed_libraries.iter().chain(slices).map(|whole| format!("all of {whole}"));
     let removed: Vec<String> = wholes.chain(diff.removed_exports().into_iter().map(str::to_owned)).collect();
-    let more = if removed.len() > SHOWN { format!(" and {} more", removed.len() - SHOWN) } else { String::new() };
-    (!removed.is_empty()).then(|| audit::printable(&text::list(removed.iter().take(SHOWN))).to_string() + &more)
+    (!removed.is_empty()).then(|| audit::printable(&text::some_of(removed, 10)))
 }

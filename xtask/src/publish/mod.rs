@@ -9,7 +9,7 @@ mod draft;
 mod exports;
 mod github;
 mod history;
-pub mod markdown;
+
 mod notes;
 mod npm;
 mod outcome;
@@ -25,6 +25,7 @@ pub use self::{
     outcome::{Outcome, State},
 };
 use self::{draft::Draft, exports::ExportChanges, github::RemoteRelease};
+pub use crate::markdown;
 use crate::{error::describe, matrix::Publishing, progress::Progress, text};
 
 /// What the maintainer decides.

@@ -6,11 +6,11 @@ use super::{
     Candidate,
     candidate::label,
     exports::{Comparison, ExportChanges},
-    markdown::{plain, table},
 };
 use crate::{
     audit::Diff,
     dist::{self, Manifest, SourceId, TargetRecord},
+    markdown::{plain, table},
     plan::Origin,
     text,
 };

@@ -135,11 +135,7 @@ impl Runner<'_> {
         command.args(["smoke", "--worker", folder.as_str()]);
         command.stdin(Stdio::null()).stdout(printed.try_clone()?).stderr(printed);
         if let Some(search) = self.search {
-            let variable = match Os::HOST {
-                Os::Windows => "PATH",
-                Os::Macos => "DYLD_LIBRARY_PATH",
-                _ => "LD_LIBRARY_PATH",
-            };
+            let variable = Os::HOST.loader_variable();
             let inherited = env::var_os(variable);
             let folders = std::iter::once(search.into()).chain(inherited.iter().flat_map(env::split_paths));
             command.env(variable, env::join_paths(folders)?);

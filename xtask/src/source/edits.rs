@@ -48,7 +48,7 @@ pub fn set_aside(tree: &Tree, edits: &Holdings, downloads: &Downloads) -> Result
         "{} in `{root}` had edits that no patch holds ({}). They are undone, and saved in `{saved}`. \
          To ship them, put them back with `git apply` and run `slipway patches new`",
         text::count(edits.len(), "file"),
-        some_of(edits.keys()),
+        text::some_of(edits.keys(), 5),
     ));
     Ok(())
 }
@@ -65,12 +65,6 @@ pub fn changes(tree: &Tree, edits: &Holdings, downloads: &Downloads) -> Result<V
         Ok(Change { path: path.clone(), before, after })
     };
     edits.iter().map(change).collect()
-}
-
-/// The first few paths, for a message.
-pub fn some_of<'a>(paths: impl ExactSizeIterator<Item = &'a String>) -> String {
-    let rest = if paths.len() > 5 { ", …" } else { "" };
-    text::list(paths.take(5)) + rest
 }
 
 /// Whether a file that neither the source nor a patch has was left by Bazel, Python, git or an editor.

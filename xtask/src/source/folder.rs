@@ -107,7 +107,8 @@ fn is_output(path: &Utf8Path, found: &Found) -> bool {
         return false;
     }
     let names_release = |name: &str| name.parse::<Release>().is_ok();
-    let is_index = |entry: Utf8DirEntry| entry.file_name() == dist::SUMS || entry.file_name().ends_with(".target.json");
+    let is_index =
+        |entry: Utf8DirEntry| entry.file_name() == dist::SUMS || entry.file_name().ends_with(dist::TARGET_RECORD);
     path.join(TAG_FILE).exists()
         || name.strip_suffix(".rejected").is_some_and(names_release)
         || (names_release(name) && path.read_dir_utf8().is_ok_and(|entries| entries.flatten().any(is_index)))

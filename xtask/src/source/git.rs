@@ -28,6 +28,15 @@ fn run(command: xshell::Cmd<'_>) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+/// The names of a repository's tags. `url` may be a path from `folder`.
+pub fn tags(url: &str, folder: &Utf8Path) -> Result<Vec<String>> {
+    let sh = Shell::new()?;
+    sh.change_dir(folder);
+    let listed = run(cmd!(sh, "git ls-remote --tags --refs -- {url}"))
+        .with_context(|| format!("cannot list the tags of {} (check `upstream.git`)", redact(url)))?;
+    Ok(listed.lines().filter_map(|line| Some(line.split_once("\trefs/tags/")?.1.to_owned())).collect())
+}
+
 /// The commit that `git_ref` names now or, offline, that it named when it was last fetched.
 pub fn resolve(url: &str, git_ref: &str, downloads: &Downloads) -> Result<String> {
     if git_ref.len() == 40 && git_ref.bytes().all(|byte| byte.is_ascii_hexdigit()) {

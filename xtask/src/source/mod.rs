@@ -28,6 +28,7 @@ pub use self::{
     check::{Checked, FetchRepository, PatchState, check},
     draft::{Draft, Saved},
     edits::{EDITS_FOLDER, unsaved_edits},
+    git::tags,
     origin::{Resolved, repository_key, resolve},
     overlay::prefetch,
     work_tree::WorkTree,

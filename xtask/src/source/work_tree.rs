@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    edits,
     folder::Folder,
     origin::{Origin, Resolved},
     overlay::{Changes, Overlay},
@@ -20,6 +19,7 @@ use crate::{
     matrix::{Name, Patch},
     net::Downloads,
     plan::Plan,
+    text,
 };
 
 /// The folder, in a slot, of the patched repositories.
@@ -72,7 +72,7 @@ impl WorkTree {
             edits.is_empty(),
             "`{}` was edited during the build ({}); save the edits with `slipway patches new`, or build again without",
             self.path,
-            edits::some_of(edits.keys())
+            text::some_of(edits.keys(), 5)
         );
         Ok(())
     }

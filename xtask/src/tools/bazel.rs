@@ -31,6 +31,10 @@ pub struct Launcher {
     pub env: Vec<(&'static str, String)>,
 }
 
+pub fn is_workspace(folder: &Utf8Path) -> bool {
+    ["WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel"].iter().any(|file| folder.join(file).exists())
+}
+
 /// The program that the user chose, if any.
 pub fn chosen() -> Option<Utf8PathBuf> {
     probe::variable(SETTING).map(|name| probe::program(&name).unwrap_or(name))

@@ -76,12 +76,11 @@ pub fn examine(plan: &Plan, site: &Site<'_>) -> Vec<Check> {
 
 fn source(plan: &Plan) -> Option<Check> {
     let Source::Folder { path } = &plan.source else { return None };
-    let is_workspace = ["WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel"].iter().any(|file| path.join(file).exists());
     let builds = plan.targets.iter().any(|target| !target.invocations.is_empty());
     let check = match path.is_dir() {
         false => Check::new("source", State::Problem, format!("{path} is not a folder")),
         // A patch may add the file.
-        true if builds && !is_workspace => {
+        true if builds && !bazel::is_workspace(path) => {
             Check::new("source", State::Warning, format!("{path} has no WORKSPACE or MODULE.bazel"))
         }
         true => return None,

@@ -123,6 +123,5 @@ fn code(name: &str) -> String {
 }
 
 fn cut(items: &[String]) -> String {
-    let shown = text::list(items.iter().take(MAX_LISTED));
-    if items.len() > MAX_LISTED { format!("{shown} and {} more", items.len() - MAX_LISTED) } else { shown }
+    text::some_of(items, MAX_LISTED)
 }

@@ -5,10 +5,8 @@ use crate::{
     audit::{Finding, Part, report::mismatch},
     binary::{Kind, Stack},
     matrix::AuditRule,
-    platform::{Cpu, Os},
+    platform::{ANDROID_PAGE, Cpu, Os},
 };
-
-const ANDROID_PAGE: u64 = 16384;
 
 pub fn page_size(audit: &Audit<'_>) -> Vec<Finding> {
     let check = |part: &Part<'_>| {

@@ -4,11 +4,10 @@ use super::Audit;
 use crate::{
     audit::{Finding, Member, Package, claims::AndroidManifest, report::mismatch},
     matrix::AuditRule::Manifest,
+    package::android_manifest::OPENCL,
     platform::Os,
     text,
 };
-
-const OPENCL: [&str; 3] = ["libOpenCL.so", "libOpenCL-car.so", "libOpenCL-pixel.so"];
 
 pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();

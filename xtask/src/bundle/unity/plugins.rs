@@ -21,7 +21,7 @@ use crate::{
         own_name::{Renames, elf, macho, pe},
         rel, universal,
     },
-    platform::{Cpu, Os},
+    platform::{ANDROID_PAGE, Cpu, Os},
 };
 
 #[derive(Default)]
@@ -165,7 +165,7 @@ fn add(
             };
             plugin.cpu = plugin.cpu.filter(|_| same.len() == 1);
             let alignment = content.binary()?.and_then(|binary| binary.slices.first()?.load_align);
-            plugin.aligned_16k = alignment.is_some_and(|alignment| alignment >= 16384);
+            plugin.aligned_16k = alignment.is_some_and(|alignment| alignment >= ANDROID_PAGE);
             plugins.entries.add(rel(path)?, content)?;
         }
         _ => {

@@ -153,3 +153,11 @@ fn reads_what_real_compilers_print() {
         }
     }
 }
+
+#[test]
+fn a_label_is_not_blamed_for_a_build_file_that_does_not_load() {
+    for cause in ["/w/BUILD:1:30: name 'a' is not defined", "/w/BUILD:1:23: syntax error at 'srcs': expected ,"] {
+        let log = format!("ERROR: {cause}\nERROR: no such target '//:demo': target 'demo' not declared in package ''");
+        run(log, &[]).says(cause).never_says("unknown-label");
+    }
+}

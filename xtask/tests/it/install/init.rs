@@ -33,6 +33,28 @@ fn starts_a_project_that_plans() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_new_project_builds_as_it_is_with_the_hosts_compiler() {
+    let scratch = support::scratch();
+    let folder = scratch.path();
+    // These stand in for the repositories that Bazel would download.
+    let stubs = support::example::folder().join("toolchain/stubs");
+    let stubbed = [("rules_cc", "rules_cc"), ("rules_java", "rules_java"), ("rules_java_builtin", "rules_java")]
+        .map(|(name, stub)| format!("common --override_repository={name}={stubs}/{stub}\n"));
+    put(folder.join(".bazelrc"), format!("common --noenable_bzlmod\n{}", stubbed.concat()));
+    put(folder.join(".bazelversion"), "7.x");
+    put(folder.join("WORKSPACE"), "");
+    put(folder.join("LICENSE"), "free");
+    put(folder.join("BUILD"), "cc_binary(name = 'demo', srcs = ['demo.c'], linkshared = True)");
+    put(folder.join("demo.c"), "int Answer(void) { return 42; }");
+
+    run(folder, "init --name demo --label //...").exits(2).says("not one Bazel target");
+    run(folder, "init --name demo").ok().says("`7.x`").says("7.4.1");
+    run(folder, "build --cache-dir cache").ok().says("libdemo.so loads");
+    run(folder, "verify dist --require-export Answer").ok();
+}
+
+#[test]
 fn the_commented_lines_of_the_matrix_are_valid() {
     let scratch = support::scratch();
     run(scratch.path(), "init --name demo").ok();

@@ -114,7 +114,11 @@ fn a_matrix_past_a_limit_is_refused() {
     let levels = (1..9).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)));
     let long_text_repeated = format!("a: &a {}\nb: [{}]", "x".repeat(500_000), "*a, ".repeat(50_000));
     let bomb = format!("a0: &a0 x\n{}", levels.collect::<String>());
-    for text in ["#".repeat(1_000_001), "[".repeat(500_000), "- ".repeat(5_000), bomb, long_text_repeated] {
+    let hidden_by = |item: &str| format!("a: {}", item.repeat(190_000));
+    let (quoted, commented) = (hidden_by("[']',"), hidden_by("[ #]\n"));
+    for text in
+        ["#".repeat(1_000_001), "[".repeat(500_000), quoted, commented, "- ".repeat(5_000), bomb, long_text_repeated]
+    {
         let project = Project::new();
         put(project.0.path().join("matrix.yaml"), text);
         #[cfg(target_os = "linux")]
@@ -127,6 +131,14 @@ fn a_matrix_past_a_limit_is_refused() {
 }
 
 #[test]
+fn brackets_in_text_are_no_nesting() {
+    let project = Project::new();
+    let edits = "  - { file: a.cc, find: 'void f() {', with: 'int f() {' }\n".repeat(1000);
+    put(project.0.path().join("patches/many.yaml"), format!("why: many edits\nreplace:\n{edits}"));
+    project.plan(&[]).ok().says("many edits");
+}
+
+#[test]
 fn secrets_in_flags_are_masked() {
     let flags = [
         "--",
@@ -134,8 +146,20 @@ fn secrets_in_flags_are_masked() {
         "--bes_header",
         "hunter2",
         "--remote_cache=http://me:hunter2@localhost/x",
+        "--bes_backend=https://localhost/y?key=hunter2",
+        "--repo_env=GITHUB_TOKEN=hunter2",
+        "--action_env",
+        "api_key=hunter2",
+        "--define=tokenizer=plain",
     ];
-    Project::new().plan(&flags).ok().says("--remote_cache=http://***@localhost/x").never_says("hunter2");
+    let project = Project::new();
+    let matrix = fs_err::read_to_string(project.0.path().join("matrix.yaml")).unwrap();
+    let env = "{ PIP_INDEX_URL: 'https://me:hunter2@localhost', NPM_PASSWORD: hunter2 }";
+    put(project.0.path().join("matrix.yaml"), matrix.replace("    os: ", &format!("    env: {env}\n    os: ")));
+    for form in [&[][..], &["--json"]] {
+        let planned = project.plan(&[form, &flags].concat()).ok().never_says("hunter2");
+        planned.says("--remote_cache=http://***@localhost/x").says("NPM_PASSWORD").says("tokenizer=plain");
+    }
 }
 
 #[test]

@@ -9,8 +9,10 @@ use serde_json::{Value, to_string as quoted};
 use crate::{
     error::usage,
     files,
-    matrix::{Name, PatchSpec, Spec},
-    version::{Dotted, Upstream},
+    matrix::{Name, PatchSpec, Spec, is_bazel_release, label_problem},
+    progress::Progress,
+    tools,
+    version::Upstream,
 };
 
 pub const MATRIX: &str = "matrix.yaml";
@@ -63,37 +65,40 @@ impl Starter {
         version: Upstream,
         source: Option<&Utf8Path>,
         label: Option<String>,
+        progress: &dyn Progress,
     ) -> Result<Self> {
         let folder = files::real(folder)?;
         let name = name.map_or_else(|| name_of(&folder), Ok)?;
-        let is_workspace =
-            ["WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel"].iter().any(|file| folder.join(file).exists());
         let source = match source {
             Some(given) if !given.is_dir() => {
                 return Err(usage(format!("`{given}` is not a folder; name the upstream's tree")));
             }
             Some(given) => files::real(given)?,
-            None if is_workspace => folder.clone(),
+            None if tools::bazel::is_workspace(&folder) => folder.clone(),
             None => folder.join("upstream"),
         };
         let stated = files::read_text(&source.join(".bazelversion"), 10_000).unwrap_or_default();
-        let bazel = stated.split_whitespace().next().filter(|word| word.parse::<Dotted>().is_ok());
+        let bazel = match stated.split_whitespace().next() {
+            Some(word) if word.parse().is_ok_and(|version| is_bazel_release(&version)) => word,
+            Some(word) => {
+                progress.warn(&format!(
+                    "the source's .bazelversion says `{word:.40}`, which is not one release, so the matrix pins \
+                     Bazel {DEFAULT_BAZEL}; change its `bazel` if that will not do"
+                ));
+                DEFAULT_BAZEL
+            }
+            None => DEFAULT_BAZEL,
+        };
         let label = label.unwrap_or_else(|| format!("//:{name}"));
-        if !label.starts_with("//") && !label.starts_with('@') {
-            return Err(usage(format!("`{label}` is not a Bazel label; write it like //src:mylib")));
+        if let Some(problem) = label_problem(&label) {
+            return Err(usage(problem));
         }
-        Ok(Self {
-            name,
-            version,
-            source: relative(&source, &folder),
-            bazel: bazel.unwrap_or(DEFAULT_BAZEL).to_owned(),
-            label,
-        })
+        Ok(Self { name, version, source: relative(&source, &folder), bazel: bazel.to_owned(), label })
     }
 
     /// The matrix is last, so that a project that has one is whole.
     pub fn files(&self) -> Result<Files> {
-        let workflow = include_str!("../../../templates/release.yml").to_owned();
+        let workflow = include_str!("../templates/release.yml").to_owned();
         let workflow = WORKFLOW_CHANGES.iter().fold(workflow, |text, (from, to)| text.replace(from, to));
         let [name, source, label] = [quoted(&self.name)?, quoted(&self.source)?, quoted(&self.label)?];
         let fill = |found: &Captures| match &found[1] {
@@ -104,7 +109,7 @@ impl Starter {
             _ => label.clone(),
         };
         let blanks = Regex::new("@(NAME|VERSION|SOURCE|BAZEL|LABEL)@")?;
-        let matrix = blanks.replace_all(include_str!("../../../templates/matrix.yaml"), fill).into_owned();
+        let matrix = blanks.replace_all(include_str!("../templates/matrix.yaml"), fill).into_owned();
         Ok(vec![(".github/workflows/release.yml", workflow), (".gitignore", "/dist/\n".to_owned()), (MATRIX, matrix)])
     }
 }
