@@ -69,6 +69,13 @@ fn windows_gets_cxx20_from_2_17() {
 }
 
 #[test]
+fn the_ios_patch_writes_the_minimum_that_the_matrix_promises() {
+    let ios = &plan_for("2.13.0", &["ios"], &[]).targets[0];
+    let patch = ios.patches.iter().find(|patch| patch.id.starts_with("ios-minimum")).unwrap();
+    assert!(patch.spec.replace[0].with.contains(&format!("= \"{}\"", ios.min_os.as_ref().unwrap())));
+}
+
+#[test]
 fn an_instruction_set_is_off_only_where_the_compiler_lacks_it() {
     let off = |target, invocation: usize, tool, version| {
         let args = plan_for("2.19.0", &[target], &[(tool, version)]).targets[0].invocations[invocation].args();
