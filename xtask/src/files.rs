@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 use crate::{progress::Progress, text, text::written_as_text};
 
@@ -148,6 +148,17 @@ pub fn remove(path: &Utf8Path) -> Result<()> {
 
 pub fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
     camino::absolute_utf8(path).with_context(|| format!("cannot find the full path of `{path}`"))
+}
+
+/// One spelling of a path, from whichever folder it was typed. This reads no link.
+pub fn plain(path: &Utf8Path) -> Utf8PathBuf {
+    let mut plain = Utf8PathBuf::new();
+    for part in path.components() {
+        if part != Utf8Component::ParentDir || !plain.pop() {
+            plain.push(part);
+        }
+    }
+    plain
 }
 
 /// The full path of a folder that need not exist yet, with links resolved as far as it does.

@@ -49,13 +49,14 @@ pub fn size(bytes: u64) -> String {
     indicatif::DecimalBytes(bytes).to_string()
 }
 
-/// A command line without the values of `--*_header` flags and of variables that are named as secrets are, or the
+/// A command line without the values of `--*_header` flags and of names that end as those of secrets do, or the
 /// user, password and query in URLs.
 pub fn mask_secrets(words: impl IntoIterator<Item = String>) -> Vec<String> {
     static SECRETS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
         [
             (r"(?s)^(--[^=]*_header=).*", "$1***"),
-            (r"(?si-u:^((?:--\w+=)?(?:\w*_)?(?:token|secret|password|api_?key)=))(?s:.+)", "$1***"),
+            // A value as short as the `0` of `PAD_TOKEN=0`, or as `false`, is a setting.
+            (r"(?s)((?i-u:token|secret|password|api[-_]?key)=).{6,}", "$1***"),
             (r"://[^/]*@", "://***@"),
             (r"(?s)(://[^?]*\?).+", "$1***"),
         ]

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::plan::Invocation;
+use crate::{files, plan::Invocation};
 
 /// These say how to reach things, not what to build.
 const PLUMBING: &str = "PATH HOME USER LOGNAME TMPDIR TMP TEMP LANG LC_ALL XDG_CACHE_HOME NETRC SSH_AUTH_SOCK \
@@ -23,21 +23,16 @@ fn callers() -> impl Iterator<Item = (String, String)> {
 /// The caller's variables that may change the result: `BAZEL_*`, `inherit_env`, and any that a flag passes on.
 pub fn inherited(invocation: &Invocation) -> BTreeMap<String, String> {
     let passed_on = |name: &str| {
-        let names = |flag: &str| {
-            ["--action_env=", "--host_action_env=", "--repo_env="].iter().any(|f| flag.strip_prefix(f) == Some(name))
-        };
-        invocation.flags.iter().any(|flag| names(&flag.text))
+        options(invocation)
+            .any(|(flag, value)| matches!(flag, "--action_env" | "--host_action_env" | "--repo_env") && value == name)
     };
     let wanted = |name: &String| name.starts_with("BAZEL_") || invocation.inherit_env.contains(name) || passed_on(name);
     callers().filter(|(name, _)| wanted(name) && !invocation.env.contains_key(name)).collect()
 }
 
-/// The repositories and bazelrc files outside the work tree that flags name, as `--flag=value` or as two words.
-pub fn named_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
-    let flags = invocation.flags.iter().map(|flag| &flag.text);
-    let words: Vec<&String> = invocation.startup_flags.iter().chain(flags).collect();
-    let path = |(index, word): (usize, &&String)| {
-        let (flag, value) = word.split_once('=').or_else(|| Some((word, words.get(index + 1)?)))?;
+/// The repositories and bazelrc files that flags name outside `tree`, where Bazel runs.
+pub fn named_paths(invocation: &Invocation, tree: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let path = |(flag, value): (&str, &str)| {
         let written = match flag {
             "--override_repository" | "--override_module" | "--inject_repository" => value.split_once('=')?.1,
             "--bazelrc" => value,
@@ -45,10 +40,19 @@ pub fn named_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
         };
         match written.strip_prefix("~/") {
             Some(rest) => dirs::home_dir()?.join(rest).try_into().ok(),
-            None => Some(Utf8PathBuf::from(written)).filter(|path| path.is_absolute()),
+            None if Utf8Path::new(written).is_absolute() => Some(written.into()),
+            // The tree need not exist yet.
+            None => Some(files::plain(&tree.join(written.trim_start_matches("%workspace%/")))),
         }
     };
-    words.iter().enumerate().filter_map(path).collect()
+    options(invocation).filter_map(path).filter(|path| !path.starts_with(files::plain(tree))).collect()
+}
+
+/// Each flag with its value, whether that follows `=` or is the next word.
+fn options(invocation: &Invocation) -> impl Iterator<Item = (&str, &str)> {
+    let flags = invocation.flags.iter().map(|flag| &flag.text);
+    let words = invocation.startup_flags.iter().chain(flags).map(String::as_str);
+    words.clone().zip(words.skip(1).chain([""])).map(|(word, next)| word.split_once('=').unwrap_or((word, next)))
 }
 
 /// Bazel's whole environment.

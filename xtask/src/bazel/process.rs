@@ -103,10 +103,14 @@ fn ask_to_stop(child: &mut Child) {
 #[cfg(not(unix))]
 fn ask_to_stop(_: &mut Child) {}
 
+/// The process of the last server that was started and not shut down. It may have ended since.
+pub fn server(output_base: &Utf8Path) -> Option<i32> {
+    std::fs::read_to_string(output_base.join("server").join("server.pid.txt")).ok()?.trim().parse().ok()
+}
+
 /// `None` if there was no server to kill.
 pub fn kill_server(output_base: &Utf8Path) -> Option<()> {
-    let pid = std::fs::read_to_string(output_base.join("server").join("server.pid.txt")).ok()?;
-    kill(pid.trim().parse().ok()?)
+    kill(server(output_base)?)
 }
 
 #[cfg(unix)]

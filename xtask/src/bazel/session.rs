@@ -87,6 +87,8 @@ pub struct Session<'a> {
     running: Option<(Invocation, Deferral)>,
     /// The last command succeeded, so the server is alive and has saved all that it knows.
     is_idle: bool,
+    /// The server of an earlier run, whose process id may now be another program's.
+    earlier_server: Option<i32>,
 }
 
 impl<'a> Session<'a> {
@@ -100,7 +102,8 @@ impl<'a> Session<'a> {
         progress: &'a dyn Progress,
     ) -> Self {
         let (tree, output_base) = (tree.to_owned(), output_base.to_owned());
-        Self { launcher, tree, output_base, cache, options, progress, running: None, is_idle: false }
+        let earlier_server = process::server(&output_base);
+        Self { launcher, tree, output_base, cache, options, progress, running: None, is_idle: false, earlier_server }
     }
 
     pub fn build(&mut self, job: &Job<'_>) -> Result<Finished> {
@@ -208,7 +211,12 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         let command = self.command(invocation, &["shutdown".to_owned()])?;
-        process::shut_down(command, &self.output_base)
+        process::shut_down(command, &self.output_base)?;
+        // A server that Ctrl-C caught while it was starting does not hear that.
+        if interrupt::requested() && process::server(&self.output_base) != self.earlier_server {
+            process::kill_server(&self.output_base);
+        }
+        Ok(())
     }
 }
 

@@ -163,7 +163,9 @@ fn find(entries: &Entries, os: Option<Os>, scratch: &Utf8Path) -> Result<Vec<Par
         }
     }
     for (path, content) in entries.iter().filter(|(path, _)| !path.as_str().contains(".framework/")) {
-        let (path, Content::File(file)) = (path.as_str(), content) else { continue };
+        // Unity and Android know a library only by a name that ends in `.so`, which is often a link to a numbered one.
+        let content = if path.as_str().ends_with(".so") { entries.follow(path) } else { Some(content) };
+        let (path, Some(content @ Content::File(file))) = (path.as_str(), content) else { continue };
         if path.ends_with(".aar") {
             parts.push(aar(path, Entries::read(file, scratch)?).with_context(|| format!("cannot read `{path}`"))?);
         } else if ![".o", ".obj", ".pyd", ".node"].iter().any(|ending| path.ends_with(ending)) {

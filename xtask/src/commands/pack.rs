@@ -29,6 +29,7 @@ pub fn run(Args { folder, out, dry_run }: Args, cx: &Context) -> Result<Status> 
     if !folder.is_dir() {
         return Err(usage(format!("`{folder}` is not a folder; name the folder whose contents you want to pack")));
     }
+    out.parent().map(|parent| super::selection::folder(parent.as_str())).transpose().map_err(usage)?;
     if out.is_dir() {
         return Err(usage(format!("`{out}` is a folder; give --out the name of the archive to write")));
     }

@@ -19,7 +19,7 @@ const MOST_DIAGNOSES: usize = 20;
 const HARMLESS: &str = r"(^|\s)(WARNING|DEBUG): |(^|[\s:])warning( [A-Z]+[0-9]+ ?)?: ";
 const REPOSITORY: &str = r"(?:fetch of repository '|no such package '@|Failed to download repository @)@*([^'/:\s]+)";
 /// Bazel's announcement of a failure. The reason often follows, from the program that failed.
-const ANNOUNCEMENT: &str = r"(^|\s)(ERROR|FATAL): ";
+const ANNOUNCEMENT: &str = r"(^|\s)(ERROR|FATAL): |^\[(ERROR|FATAL) [0-9]";
 const REASON: &str = r"(^|: )(fatal )?error( [A-Z]+[0-9]+)? ?: |undefined reference to|^ld: |^Undefined symbols|^Error in [a-z_]+: |^[A-Za-z]+Error: ";
 /// A program ran and failed, as it will again.
 const FAILED_ACTION: &str =

@@ -112,6 +112,19 @@ impl Entries {
         self.0.get(&path.parse().ok()?)
     }
 
+    /// What is at `path`, or at the end of the links that begin there.
+    pub fn follow(&self, path: &RelPath) -> Option<&Content> {
+        const MAX_LINKS: usize = 8;
+        let mut path = Utf8PathBuf::from(path.as_str());
+        for _ in 0..MAX_LINKS {
+            match self.get(path.as_str())? {
+                Content::Link(target) => path = files::plain(&path.with_file_name(target)),
+                content => return Some(content),
+            }
+        }
+        None
+    }
+
     /// Adds an entry in place of any that has its path.
     pub fn replace(&mut self, path: RelPath, content: Content) -> Result<()> {
         self.0.remove(&path);

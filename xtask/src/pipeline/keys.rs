@@ -82,7 +82,8 @@ impl<'a> Keys<'a> {
                 .insert(name, self.content(folder).with_context(|| format!("cannot read the repository `{name}`"))?);
         }
         let mut named_by_flags = Vec::new();
-        for path in bazel::named_paths(invocation).iter().filter(|path| path.exists()) {
+        let tree = source::tree_path(self.plan, self.downloads.cache);
+        for path in bazel::named_paths(invocation, &tree).iter().filter(|path| path.exists()) {
             let content = if path.is_dir() { source::repository_key(path) } else { self.content(path) };
             named_by_flags.push(content.with_context(|| format!("cannot read `{path}`, which a flag names"))?);
         }

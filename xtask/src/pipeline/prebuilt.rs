@@ -67,10 +67,12 @@ pub fn take_all(target: &TargetPlan, folder: &Utf8Path, downloads: &Downloads<'_
             let whole = each.url.split(['?', '#']).next().unwrap_or(each.url);
             let name = member.as_deref().unwrap_or(whole).rsplit(['/', '\\']).next().unwrap_or_default();
             let file = folder.join(format!("{}{arch_name}", each.library)).join(name);
-            files::write_with(&file, |out| match &member {
-                Some(member) => extract(&download, member, out),
-                None => Ok(std::io::copy(&mut fs_err::File::open(&download)?, out).map(drop)?),
-            })
+            fs_err::create_dir_all(file.with_file_name(""))?;
+            let mut out = fs_err::File::create(&file)?;
+            match &member {
+                Some(member) => extract(&download, member, &mut out),
+                None => std::io::copy(&mut fs_err::File::open(&download)?, &mut out).map(drop).map_err(Into::into),
+            }
             .with_context(|| format!("cannot take the prebuilt library from {}", redact(each.url)))?;
             all.push(Built { library: each.library, arch, file, import_library: None, symbols: None });
         }
@@ -85,7 +87,7 @@ impl Pinned<'_> {
 }
 
 /// From an archive of any name, such as an AAR or a wheel.
-fn extract(download: &Utf8Path, member: &str, out: &mut std::fs::File) -> Result<()> {
+fn extract(download: &Utf8Path, member: &str, out: &mut fs_err::File) -> Result<()> {
     let (mut others, mut is_found) = (Vec::new(), false);
     archive::read(download, &Budget::new(MAX_MEMBERS, MAX_UNPACKED_BYTES), &mut |Member { name, kind }| {
         let name = String::from_utf8_lossy(name);
@@ -96,14 +98,17 @@ fn extract(download: &Utf8Path, member: &str, out: &mut std::fs::File) -> Result
                 std::io::copy(content, out)?;
             }
             Kind::File { .. } => others.push(format!("{name:.200}")),
-            Kind::Link(target) | Kind::HardLink(target) if name == member => {
-                bail!("`{member}` is a link; name the file that it leads to, `{}`", String::from_utf8_lossy(target))
+            Kind::Link(target) if name == member => {
+                let target = files::plain(&Utf8Path::new(member).with_file_name(archive::text(target)?));
+                bail!("`{member}` is a link; give `member` the file that it leads to, `{target}`")
+            }
+            Kind::HardLink(target) if name == member => {
+                bail!("`{member}` is a link; give `member` the file that it leads to, `{}`", archive::text(target)?)
             }
             _ => {}
         }
         Ok(())
-    })
-    .context("cannot take `member` from it (without that key, the whole file is taken)")?;
+    })?;
     ensure!(is_found, "it has no member `{member}`; {}", text::suggest(member, others));
     Ok(())
 }

@@ -22,7 +22,7 @@ mod unpack;
 mod walk;
 mod work_tree;
 
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 pub use self::{
     check::{Checked, FetchRepository, PatchState, check},
@@ -36,6 +36,7 @@ pub use self::{
 use crate::{
     cache::{Area, Cache},
     digest::Sha256,
+    files::plain,
     plan::{Plan, Source},
 };
 
@@ -50,17 +51,6 @@ pub fn slot(plan: &Plan) -> String {
     };
     let hash = Sha256::of(format!("{}\n{}\n{source}\n{}", plan.name, plain(&plan.folder), plan.profile));
     format!("{:.8}-{hash:.10}", plan.name)
-}
-
-/// One spelling of a path, from whichever folder it was typed. This reads no link.
-fn plain(path: &Utf8Path) -> Utf8PathBuf {
-    let mut plain = Utf8PathBuf::new();
-    for part in path.components() {
-        if part != Utf8Component::ParentDir || !plain.pop() {
-            plain.push(part);
-        }
-    }
-    plain
 }
 
 /// Whether [`slot`] could have given this name.

@@ -85,6 +85,17 @@ fn ctrl_c_stops_bazel_and_its_server() {
 }
 
 #[test]
+fn ctrl_c_stops_a_server_that_is_still_starting() {
+    let project = Project::new();
+    put_script(&project.path("toolchain/clang.sh"), "exec sleep 600");
+    let (mut child, _stderr) = start(project.command("build", LINUX), 1);
+    wait_until("the server has a process", || !project.servers().is_empty());
+    signal("-INT", &child.id().to_string());
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(project.servers(), [""; 0]);
+}
+
+#[test]
 fn two_builds_at_once_share_one_cache() {
     let project = Project::new();
     std::thread::scope(|scope| {

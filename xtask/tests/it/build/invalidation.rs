@@ -53,6 +53,9 @@ fn each_input_of_the_compile_changes_the_library() {
     project.edit("toolchain/clang.sh", "\"$@\"", "\"$@\" -UFLAG -DFLAG=\"${EXTRA:-30}\"");
     assert_eq!(rebuilt(&mut project.build(LINUX)), 177);
     assert_eq!(rebuilt(project.build(LINUX).env("EXTRA", "40")), 167);
+    project.edit("matrix.yaml", "      - --action_env=EXTRA\n", "");
+    assert_eq!(rebuilt(project.build(LINUX).env("EXTRA", "41").args(["--", "--action_env", "EXTRA"])), 166);
+    project.edit("matrix.yaml", "    flags:\n", "    flags:\n      - --action_env=EXTRA\n");
     project.edit("matrix.yaml", "    flags:\n", "    env: { EXTRA: 50 }\n    flags:\n");
     assert_eq!(rebuilt(project.build(LINUX).env("EXTRA", "40")), 157);
 }
@@ -64,7 +67,11 @@ fn files_that_only_a_flag_names_and_the_kinds_of_files_are_inputs_too() {
     fs_err::rename(project.path("toolchain"), &toolchain).unwrap();
     support::copy_tree(&toolchain.join("stubs"), &project.path("toolchain/stubs"));
     project.edit("matrix.yaml", "      toolchain: toolchain\n", "");
-    project.edit("matrix.yaml", "    flags:\n", &format!("    startup_flags: [--bazelrc={rc}]\n    flags:\n"));
+    project.edit(
+        "matrix.yaml",
+        "    flags:\n",
+        "    startup_flags: [--bazelrc=../../../../extra.bazelrc]\n    flags:\n",
+    );
     project.edit("upstream/1.1.0/hello/answer.cc", ".base = 6", ".base = BASE");
     let build = || {
         let redone =

@@ -8,7 +8,7 @@ use serde_yaml::Value;
 use super::{Hello, aar::gpu_aar, listing, prebuilt};
 use crate::{
     package::fixture::{Project, read, tool, unpack},
-    support::{Run, corpus, put, scratch},
+    support::{Run, corpus, example, put, scratch},
 };
 
 const GUID: &str = "0123456789abcdef0123456789abcdef";
@@ -241,4 +241,22 @@ fn a_static_framework_is_linked_in_and_its_privacy_manifest_is_a_plugin() {
     assert!(read(package.join("Plugins/iOS/Kit.framework.meta")).contains("AddToEmbeddedBinaries: false"));
     assert_eq!(enabled(&package, "Plugins/iOS/KitPrivacy/PrivacyInfo.xcprivacy"), "iOS AnyCPU");
     assert!(read(package.join("Plugins/iOS/Kit.framework/Info.plist")).contains("<string>13.0</string>"));
+}
+
+#[test]
+fn a_library_behind_links_ships_under_the_name_that_unity_loads() {
+    let work = scratch();
+    let lib = unpack(&example::built().join("hello-1.1.0-linux-x86_64.tgz"), &work.path().join("in")).join("lib");
+    fs_err::rename(lib.join("libhello.so"), lib.join("libhello.so.1.1")).unwrap();
+    for (link, target) in
+        [("libhello.so", "../lib/libhello.so.1"), ("libhello.so.1", "libhello.so.1.1"), ("loop.so", "loop.so")]
+    {
+        std::os::unix::fs::symlink(target, lib.join(link)).unwrap();
+    }
+    prebuilt("unity", work.path(), "1.0.0")
+        .args(["--package", "com.example.a", "--into", "out", "--from", "in"])
+        .run()
+        .ok();
+    let shipped = fs_err::read(work.path().join("out/Plugins/Linux/x86_64/libhello.so")).unwrap();
+    assert_eq!(shipped, fs_err::read(lib.join("libhello.so.1.1")).unwrap());
 }

@@ -161,3 +161,9 @@ fn a_label_is_not_blamed_for_a_build_file_that_does_not_load() {
         run(log, &[]).says(cause).never_says("unknown-label");
     }
 }
+
+#[test]
+fn an_error_of_bazels_client_is_an_error() {
+    let log = "[ERROR 16:29:18.506 src/main/cpp/option_processor.cc:394] Error: Unable to read .bazelrc file 'my.rc'";
+    run(log, &[]).says("Unable to read .bazelrc");
+}

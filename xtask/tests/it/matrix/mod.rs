@@ -150,7 +150,10 @@ fn secrets_in_flags_are_masked() {
         "--repo_env=GITHUB_TOKEN=hunter2",
         "--action_env",
         "api_key=hunter2",
-        "--define=tokenizer=plain",
+        "--copt=-DMY_TOKEN=hunter2",
+        "--jvmopt=-Dhttp.proxyPassword=hunter2",
+        "--copt=-DPAD_TOKEN=0",
+        "--define=tokenizer=wordpiece",
     ];
     let project = Project::new();
     let matrix = fs_err::read_to_string(project.0.path().join("matrix.yaml")).unwrap();
@@ -158,7 +161,11 @@ fn secrets_in_flags_are_masked() {
     put(project.0.path().join("matrix.yaml"), matrix.replace("    os: ", &format!("    env: {env}\n    os: ")));
     for form in [&[][..], &["--json"]] {
         let planned = project.plan(&[form, &flags].concat()).ok().never_says("hunter2");
-        planned.says("--remote_cache=http://***@localhost/x").says("NPM_PASSWORD").says("tokenizer=plain");
+        planned
+            .says("--remote_cache=http://***@localhost/x")
+            .says("NPM_PASSWORD")
+            .says("PAD_TOKEN=0")
+            .says("=wordpiece");
     }
 }
 
