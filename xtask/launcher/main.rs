@@ -52,7 +52,7 @@ fn launch() -> Result<ExitCode> {
 fn describe(path: &Path) -> String {
     match fs::metadata(path) {
         _ if NOT_INPUTS.iter().any(|folder| path.ends_with(folder)) => String::new(),
-Ok(metadata) if metadata.is_dir() => {
+        Ok(metadata) if metadata.is_dir() => {
             fs::read_dir(path).into_iter().flatten().flatten().map(|entry| describe(&entry.path())).collect()
         }
         found => format!("{path:?} {:?}\n", found.ok().map(|metadata| (metadata.len(), metadata.modified().ok()))),
