@@ -10,7 +10,7 @@ use anyhow::Result;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::{Hashing, Sha256};
+use crate::digest::Sha256;
 
 /// Every file and link of a tree, by its `/`-separated path. Folders are implied.
 pub type Listing = BTreeMap<String, Fingerprint>;
@@ -146,14 +146,22 @@ pub fn make_parent(path: &Utf8Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs_err::create_dir_all)
 }
 
-/// Streams into a new file, whose folder exists.
-pub fn store(reader: &mut dyn Read, path: &Utf8Path, mode: Mode, buffer: &mut [u8]) -> Result<Fingerprint> {
-    let mut file = Hashing::new(create(path, mode)?);
+/// Streams into a new file, whose folder exists, and shows each piece to `hash`.
+pub fn store(
+    reader: &mut dyn Read,
+    path: &Utf8Path,
+    mode: Mode,
+    buffer: &mut [u8],
+    mut hash: impl FnMut(&[u8]),
+) -> Result<()> {
+    let mut file = create(path, mode)?;
     loop {
-        match reader.read(buffer)? {
-            0 => return Ok(Fingerprint::file(file.finish().1, mode)),
-            length => file.write_all(&buffer[..length])?,
+        let length = reader.read(buffer)?;
+        if length == 0 {
+            return Ok(());
         }
+        file.write_all(&buffer[..length])?;
+        hash(&buffer[..length]);
     }
 }
 

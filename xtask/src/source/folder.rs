@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8DirEntry, Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
+use sha2::Digest as _;
 
 use super::{
     content::{self, Fingerprint, Listing},
@@ -67,8 +68,14 @@ impl Folder {
                 if let Fingerprint::Link(target) = print {
                     return content::make_link(target, &to);
                 }
-                let copied = content::store(&mut fs_err::File::open(&from)?, &to, print.mode(), buffer)?;
-                ensure!(copied == *print, "`{from}` changed while Slipway was reading it; run again");
+                let mut copied = sha2::Sha256::new();
+                content::store(&mut fs_err::File::open(&from)?, &to, print.mode(), buffer, |bytes| {
+                    copied.update(bytes)
+                })?;
+                ensure!(
+                    Sha256(copied.finalize().into()) == print.sha256(),
+                    "`{from}` changed while Slipway was reading it; run again"
+                );
                 Ok(())
             },
         )

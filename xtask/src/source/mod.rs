@@ -11,6 +11,7 @@ mod draft;
 mod edits;
 mod folder;
 mod git;
+mod hashes;
 mod index;
 
 mod origin;

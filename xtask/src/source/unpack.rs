@@ -11,6 +11,7 @@ use camino::Utf8Path;
 use super::{
     content::{self, Fingerprint, Listing, Mode},
     folder::Folder,
+    hashes::Hashes,
     walk::MAX_DEPTH,
 };
 use crate::{
@@ -30,8 +31,14 @@ pub fn unpack(archive: &Utf8Path, into: &Utf8Path, progress: &dyn Progress) -> R
     let max_bytes = fs_err::metadata(archive)?.len().saturating_mul(100).clamp(UNPACKED_BYTES.0, UNPACKED_BYTES.1);
     let (budget, meter) = (&Budget::new(MAX_ENTRIES, max_bytes), progress.meter("unpacking", Unit::Items));
     fs_err::create_dir_all(into)?;
-    let mut unpacker =
-        Unpacker { into, budget, listing: Listing::new(), folders: HashSet::new(), buffer: vec![0; BUFFER_BYTES] };
+    let mut unpacker = Unpacker {
+        into,
+        budget,
+        listing: BTreeMap::new(),
+        hashes: Hashes::start(),
+        folders: HashSet::new(),
+        buffer: vec![0; BUFFER_BYTES],
+    };
     archive::read(archive, budget, &mut |member| {
         meter.set(unpacker.listing.len() as u64, None);
         unpacker.add(member)
@@ -43,9 +50,17 @@ struct Unpacker<'a> {
     into: &'a Utf8Path,
     budget: &'a Budget,
     /// Its links are made last, so that nothing is written through one.
-    listing: Listing,
+    listing: BTreeMap<String, Unpacked>,
+    hashes: Hashes,
     folders: HashSet<String>,
     buffer: Vec<u8>,
+}
+
+#[derive(Clone)]
+enum Unpacked {
+    /// With the place of its hash.
+    File(Mode, usize),
+    Link(String),
 }
 
 impl Unpacker<'_> {
@@ -77,15 +92,15 @@ impl Unpacker<'_> {
 
     fn file(&mut self, name: &str, mode: Mode, reader: &mut dyn Read) -> Result<()> {
         let path = self.claim(name)?;
-        let print = content::store(reader, &self.into.join(&path), mode, &mut self.buffer)?;
-        self.listing.insert(path, print);
+        content::store(reader, &self.into.join(&path), mode, &mut self.buffer, |bytes| self.hashes.add(bytes))?;
+        self.listing.insert(path, Unpacked::File(mode, self.hashes.end_file()));
         Ok(())
     }
 
     fn link(&mut self, name: &str, target: String) -> Result<()> {
         ensure!(target.len() < MAX_PATH_BYTES, "the link `{name}` is past the limit of {MAX_PATH_BYTES} bytes");
         let path = self.claim(name)?;
-        self.listing.insert(path, Fingerprint::Link(target));
+        self.listing.insert(path, Unpacked::Link(target));
         Ok(())
     }
 
@@ -95,11 +110,11 @@ impl Unpacker<'_> {
         let earlier = inside(target).with_context(missing)?;
         match self.listing.get(&earlier).with_context(missing)?.clone() {
             _ if inside(name)? == earlier => Ok(()),
-            Fingerprint::Link(target) => self.link(name, target),
-            print => {
+            Unpacked::Link(target) => self.link(name, target),
+            Unpacked::File(mode, _) => {
                 let mut file = fs_err::File::open(self.into.join(earlier))?;
                 self.budget.spend(0, file.metadata()?.len())?;
-                self.file(name, print.mode(), &mut file)
+                self.file(name, mode, &mut file)
             }
         }
     }
@@ -109,8 +124,13 @@ impl Unpacker<'_> {
         let top = first.split_inclusive('/').next().filter(|top| top.ends_with('/'));
         let top = top.filter(|top| self.listing.keys().all(|path| path.starts_with(top))).unwrap_or("").to_owned();
         let root = if top.is_empty() { self.into.to_owned() } else { self.into.join(top.trim_end_matches('/')) };
-        let listing: BTreeMap<_, _> =
-            self.listing.into_iter().map(|(path, print)| (path[top.len()..].to_owned(), print)).collect();
+        let hashes = self.hashes.finish();
+        let print = |unpacked| match unpacked {
+            Unpacked::File(mode, place) => Fingerprint::file(hashes[place], mode),
+            Unpacked::Link(target) => Fingerprint::Link(target),
+        };
+        let listing: Listing =
+            self.listing.into_iter().map(|(path, unpacked)| (path[top.len()..].to_owned(), print(unpacked))).collect();
         for (path, print) in &listing {
             let Fingerprint::Link(target) = print else { continue };
             ensure!(files::link_stays_inside(path, target), "the link `{path}` leaves the folder, for `{target}`");
