@@ -4,6 +4,9 @@ use std::{process::Command, time::Instant};
 
 use crate::support::{self, Run};
 
+/// How often Slipway and its baseline each run.
+pub const ROUNDS: usize = 5;
+
 #[derive(Default)]
 pub struct Row {
     pub work: String,
@@ -46,9 +49,9 @@ pub fn seconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// Runs the two in turn three times. Each returns its own time; this returns the two medians.
+/// Runs the two in turn. Each returns its own time; this returns the two medians.
 pub fn race(mut ours: impl FnMut() -> f64, mut theirs: impl FnMut() -> f64) -> (f64, f64) {
-    let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..3).map(|_| (ours(), theirs())).unzip();
+    let (ours, theirs): (Vec<f64>, Vec<f64>) = (0..ROUNDS).map(|_| (ours(), theirs())).unzip();
     (median(ours), median(theirs))
 }
 

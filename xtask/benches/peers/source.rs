@@ -6,14 +6,13 @@ use camino::Utf8Path;
 use slipway::{digest::Sha256, files};
 
 use crate::{
-    measure::{Row, median, race, seconds, xtask},
+    measure::{ROUNDS, Row, median, race, seconds, xtask},
     support::{self, Run, put},
 };
 
 const FILES: usize = 30_000;
 const MEAN_FILE_BYTES: usize = 13_400;
 const PATCHES: usize = 5;
-const ROUNDS: usize = 5;
 
 pub fn rows() -> Vec<Row> {
     unpack_and_patch().into_iter().chain([rename()]).collect()
