@@ -1,7 +1,7 @@
 //! What `cargo xtask` runs.
 //!
 //! Cargo takes longer to find Slipway's dependencies unchanged than Slipway takes for most short jobs. This
-//! program has none, and has Cargo build Slipway only if a file differs at all from the last time that it did.
+//! program lacks them, and has Cargo build Slipway only if a file differs at all from the last time that it did.
 
 use std::{
     env,

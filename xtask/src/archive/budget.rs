@@ -10,13 +10,19 @@ use crate::text;
 pub struct Budget {
     max_members: u64,
     max_bytes: u64,
+    /// The most that a tar may spend on one member's headers, which are read into memory, or on padding at its end.
+    pub(super) max_overhead: u64,
     members: AtomicU64,
     bytes: AtomicU64,
 }
 
 impl Budget {
     pub fn new(max_members: u64, max_bytes: u64) -> Self {
-        Self { max_members, max_bytes, members: AtomicU64::new(0), bytes: AtomicU64::new(0) }
+        Self { max_members, max_bytes, max_overhead: 4 << 20, members: AtomicU64::new(0), bytes: AtomicU64::new(0) }
+    }
+
+    pub fn with_max_overhead(self, max_overhead: u64) -> Self {
+        Self { max_overhead, ..self }
     }
 
     pub fn spend(&self, members: u64, bytes: u64) -> Result<()> {

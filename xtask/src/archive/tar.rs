@@ -10,19 +10,18 @@ use tar::EntryType;
 
 use super::{Budget, Kind, Member, Visit};
 
-/// The most that an archive may spend on one member's headers, which are read into memory, or on padding at its end.
-const MAX_OVERHEAD: u64 = 4 << 20;
 /// What the headers of a member with a long name take. Only more than this counts as unpacked bytes.
 const USUAL_OVERHEAD: u64 = 2048;
 
 pub fn read(source: impl Read, budget: &Budget, visit: &mut Visit<'_>) -> Result<()> {
-    let allowance = Cell::new(MAX_OVERHEAD);
-    let mut archive = tar::Archive::new(Rationed { source, allowance: &allowance });
+    let limit = budget.max_overhead;
+    let allowance = Cell::new(limit);
+    let mut archive = tar::Archive::new(Rationed { source, allowance: &allowance, limit });
     for entry in archive.entries()? {
         let mut entry = entry?;
         let (size, header) = (entry.size(), entry.header());
-        budget.spend(1, size.saturating_add((MAX_OVERHEAD - allowance.get()).saturating_sub(USUAL_OVERHEAD)))?;
-        allowance.set(size.saturating_add(MAX_OVERHEAD));
+        budget.spend(1, size.saturating_add((limit - allowance.get()).saturating_sub(USUAL_OVERHEAD)))?;
+        allowance.set(size.saturating_add(limit));
         let (entry_type, mode) = (header.entry_type(), header.mode().unwrap_or_default());
         let (name, target) =
             (entry.path_bytes().into_owned(), entry.link_name_bytes().unwrap_or_default().into_owned());
@@ -41,7 +40,7 @@ pub fn read(source: impl Read, budget: &Budget, visit: &mut Visit<'_>) -> Result
         kind.map_or(Ok(()), |kind| visit(Member { name: &name, kind }))?;
         io::copy(&mut content, &mut io::sink())?;
         ensure!(content.limit() == 0, "it is cut short, in `{:.200}`", String::from_utf8_lossy(&name));
-        allowance.set(MAX_OVERHEAD);
+        allowance.set(limit);
     }
     // The checksum of a compressed stream comes last.
     io::copy(&mut archive.into_inner(), &mut io::sink())?;
@@ -52,12 +51,19 @@ pub fn read(source: impl Read, budget: &Budget, visit: &mut Visit<'_>) -> Result
 struct Rationed<'a, R> {
     source: R,
     allowance: &'a Cell<u64>,
+    /// For the message.
+    limit: u64,
 }
 
 impl<R: Read> Read for Rationed<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.source.read(buffer)?;
-        let too_long = || io::Error::other("a tar header or its padding passes the limit of 4 MiB");
+        let too_long = || {
+            io::Error::other(format!(
+                "a header is past the limit of {} bytes, or its final padding is too long",
+                self.limit
+            ))
+        };
         self.allowance.set(self.allowance.get().checked_sub(length as u64).ok_or_else(too_long)?);
         Ok(length)
     }

@@ -227,6 +227,13 @@ impl Slice {
         self.exports.contains(symbol) || self.hidden.contains(symbol)
     }
 
+    /// Whether it may open OpenCL. A GPU library can get that name from elsewhere, so its own `file_name` counts too.
+    pub fn may_use_opencl(&self, file_name: &str) -> bool {
+        self.names_opencl
+            || self.needed.iter().any(|name| name.starts_with("libOpenCL"))
+            || file_name.split(['_', '-', '.']).any(|word| word == "gpu")
+    }
+
     pub(super) fn add_platform(&mut self, platform: Platform, min_os: Option<Dotted>) {
         let highest = self.platforms.entry(platform).or_default();
         *highest = highest.take().max(min_os);

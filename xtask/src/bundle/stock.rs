@@ -226,17 +226,11 @@ fn libraries(path: &str, content: &Content, known_os: Option<Os>) -> Result<Vec<
         parts.push(Part {
             dynamic: slices().all(|slice| slice.kind == Kind::Shared),
             min_os: slices().filter_map(Slice::min_os).min().cloned(),
-            opencl: slices().any(|slice| uses_opencl(path, slice)),
+            opencl: slices().any(|slice| slice.may_use_opencl(path.rsplit('/').next().unwrap_or(path))),
             ..Part::new(path, os, archs, Body::File(content))
         });
     }
     Ok(parts)
-}
-
-/// A GPU library may get the name `libOpenCL` from elsewhere, and an entry too many does no harm.
-fn uses_opencl(path: &str, slice: &Slice) -> bool {
-    slice.names_opencl
-        || path.rsplit('/').take(1).flat_map(|name| name.split(['_', '-', '.'])).any(|word| word == "gpu")
 }
 
 fn aar(path: &str, entries: Entries) -> Result<Part> {
@@ -246,7 +240,7 @@ fn aar(path: &str, entries: Entries) -> Result<Part> {
         cpus.extend(library.as_str().split('/').next().and_then(|abi| abi.parse::<Cpu>().ok()));
         opencl |= content
             .binary()?
-            .is_some_and(|binary| binary.slices.iter().any(|slice| uses_opencl(library.as_str(), slice)));
+            .is_some_and(|binary| binary.slices.iter().any(|slice| slice.may_use_opencl(library.file_name())));
     }
     Ok(Part {
         min_os: manifest.min_sdk.map(|level| Dotted::new([level])),

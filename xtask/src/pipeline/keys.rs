@@ -84,8 +84,11 @@ impl<'a> Keys<'a> {
         let mut named_by_flags = Vec::new();
         let tree = source::tree_path(self.plan, self.downloads.cache);
         for path in bazel::named_paths(invocation, &tree).iter().filter(|path| path.exists()) {
-            let content = if path.is_dir() { source::repository_key(path) } else { self.content(path) };
-            named_by_flags.push(content.with_context(|| format!("cannot read `{path}`, which a flag names"))?);
+            let failed = || format!("cannot read `{path}`, which a flag names");
+            if path.is_dir() && !self.contents.contains_key(path) {
+                self.contents.insert(path.clone(), source::repository_key(path).with_context(failed)?);
+            }
+            named_by_flags.push(self.content(path).with_context(failed)?);
         }
         let libraries = invocation.labels.iter().map(|(index, label)| (index, label, target.libraries[*index].kind));
         Sha256::of_value(&json!({

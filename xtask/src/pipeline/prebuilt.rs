@@ -16,6 +16,7 @@ use crate::{
     text,
 };
 
+const MAX_MEMBER_BYTES: u64 = 4_000_000_000;
 const MAX_MEMBERS: u64 = 1_000_000;
 const MAX_UNPACKED_BYTES: u64 = 20_000_000_000;
 
@@ -93,7 +94,8 @@ fn extract(download: &Utf8Path, member: &str, out: &mut fs_err::File) -> Result<
         let name = String::from_utf8_lossy(name);
         let name = name.trim_start_matches("./");
         match kind {
-            Kind::File { content, .. } if name == member && !is_found => {
+            Kind::File { size, content, .. } if name == member && !is_found => {
+                ensure!(size <= MAX_MEMBER_BYTES, "`{member}` is past the limit of {}", text::size(MAX_MEMBER_BYTES));
                 is_found = true;
                 std::io::copy(content, out)?;
             }

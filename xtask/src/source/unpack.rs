@@ -24,12 +24,14 @@ const MAX_ENTRIES: u64 = 1_000_000;
 const MAX_PATH_BYTES: usize = 1024;
 /// Any archive may unpack to the first size, and a large one to 100 times its own, up to the second.
 const UNPACKED_BYTES: (u64, u64) = (1_000_000_000, 20_000_000_000);
+const MAX_HEADER_BYTES: u64 = 1_000_000;
 const BUFFER_BYTES: usize = 1 << 17;
 
 /// Unpacks a .tar.gz, .tar or .zip into the new folder `into`. A sole top folder becomes the root.
 pub fn unpack(archive: &Utf8Path, into: &Utf8Path, progress: &dyn Progress) -> Result<Folder> {
     let max_bytes = fs_err::metadata(archive)?.len().saturating_mul(100).clamp(UNPACKED_BYTES.0, UNPACKED_BYTES.1);
-    let (budget, meter) = (&Budget::new(MAX_ENTRIES, max_bytes), progress.meter("unpacking", Unit::Items));
+    let budget = &Budget::new(MAX_ENTRIES, max_bytes).with_max_overhead(MAX_HEADER_BYTES);
+    let meter = progress.meter("unpacking", Unit::Items);
     fs_err::create_dir_all(into)?;
     let mut unpacker = Unpacker {
         into,

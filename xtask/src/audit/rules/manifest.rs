@@ -61,9 +61,5 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
 
 fn uses_opencl(audit: &Audit<'_>, package: &Package, scope: &str) -> bool {
     let inside = audit.parts.iter().filter(|part| std::ptr::eq(part.package, package) && part.member.scope() == scope);
-    inside.filter(|part| part.os() == Some(Os::Android)).any(|part| {
-        part.slice.names_opencl
-            || part.slice.needed.iter().any(|name| name.starts_with("libOpenCL"))
-            || part.member.name().split(['_', '-', '.']).any(|word| word == "gpu")
-    })
+    inside.filter(|part| part.os() == Some(Os::Android)).any(|part| part.slice.may_use_opencl(part.member.name()))
 }

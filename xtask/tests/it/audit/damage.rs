@@ -138,7 +138,7 @@ fn unpacked_size_has_a_limit_that_is_held_before_unpacking() {
         forge.put("huge.tgz", gzip(&[header.as_bytes(), &vec![b'x'; 5 << 20][..]].concat()))
     };
     verify(stating(tar::EntryType::Regular, 9_000_000_000), &[]).has(&["error malformed", "limit of 8.00 GB"]);
-    verify(stating(tar::EntryType::GNULongName, 1 << 32), &[]).has(&["error malformed", "limit of 4 MiB"]);
+    verify(stating(tar::EntryType::GNULongName, 1 << 32), &[]).has(&["error malformed", "limit of 4194304 bytes"]);
 
     let zip_stating = |size: u32| {
         let mut bytes = zip(&["a", "b", "c"].map(|name| (name, vec![0; 100_000])));
@@ -181,7 +181,7 @@ fn padding_after_gzip_is_no_damage_but_a_wrong_checksum_is() {
 
     let padded = forge.put("padded.tgz", [sound, vec![0; 9000]].concat());
     slipway().args(["inspect", padded.as_str()]).run().ok().says("libsound.so");
-    for (bytes, fault) in [(altered, "checksum"), (long_name, "limit of 4 MiB")] {
+    for (bytes, fault) in [(altered, "checksum"), (long_name, "limit of 4194304 bytes")] {
         let file = forge.put("faulty.tgz", bytes);
         slipway().args(["inspect", file.as_str()]).run().exits(1).says(fault);
         let bundle = ["bundle", "unity", "--name", "a", "--version", "1.0.0", "--from", file.as_str()];

@@ -39,7 +39,9 @@ fn installed_from_git_and_from_a_package() {
         work.path(),
         &["-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--quiet", "-m", "test"],
     );
-    install_and_build(&["--git", &format!("file://{}", work.path())]);
+    let url = format!("file://{}", work.path());
+    install_and_build(&["--git", &url, "slipway"]);
+    install_and_build(&["--git", &url]);
 
     let package = ["package", "--locked", "--no-verify", "--target-dir", "target"];
     Command::new(env!("CARGO")).args(package).current_dir(work.path()).run().ok();

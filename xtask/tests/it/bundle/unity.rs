@@ -260,3 +260,17 @@ fn a_library_behind_links_ships_under_the_name_that_unity_loads() {
     let shipped = fs_err::read(work.path().join("out/Plugins/Linux/x86_64/libhello.so")).unwrap();
     assert_eq!(shipped, fs_err::read(lib.join("libhello.so.1.1")).unwrap());
 }
+
+#[test]
+fn a_library_that_links_opencl_gets_the_entries_that_the_audit_wants() {
+    let (project, work) = (Project::new(""), scratch());
+    let (triple, flags) = ("aarch64-linux-android28", ["-shared", "-fPIC", "-Wl,-z,max-page-size=16384"]);
+    let stub =
+        |name: &str| project.compile(name, triple, "", &[&flags[..], &[&format!("-Wl,-soname,{name}")]].concat());
+    let (opencl, bionic) = (stub("libOpenCL.so"), stub("libc.so"));
+    let library =
+        project.compile("libfast.so", triple, "", &[&flags[..], &[opencl.as_str(), bionic.as_str()]].concat());
+    prebuilt("aar", work.path(), "1.0.0").args(["--from", library.as_str()]).run().ok();
+    let aar = unpack(&work.path().join("dist/1.0.0/tflite-1.0.0.aar"), &work.path().join("aar"));
+    assert!(read(aar.join("AndroidManifest.xml")).contains("libOpenCL.so"));
+}

@@ -86,11 +86,11 @@ fn refuses_what_is_past_a_limit_or_damaged() {
         let mut header = tar::Header::from_byte_slice(&entry(kind, "top/big", "")).clone();
         header.set_size(size);
         header.set_cksum();
-        tar_gz(&[header.as_bytes().to_vec(), vec![b'a'; 5_000_000]])
+        tar_gz(&[header.as_bytes().to_vec(), vec![b'a'; 2_000_000]])
     };
     refused(&claiming(Regular, 1_000_000_001), "more than the limit of 1.00 GB");
-    refused(&claiming(GNULongName, 4_000_000_000), "limit of 4 MiB");
-    refused(&claiming(Regular, 6_000_000), "cut short");
+    refused(&claiming(GNULongName, 4_000_000_000), "a header is past the limit");
+    refused(&claiming(Regular, 3_000_000), "cut short");
     refused(&tar_gz(&[entry(GNULongName, "long", &"a/".repeat(600)), file("x", "")]), "limit of 1024 bytes");
     let whole = tar_gz(&[file("top/a", MAIN)]);
     refused(&whole[..whole.len() / 2], "gzip data is damaged");
