@@ -1,83 +1,173 @@
-//! The table of known failures in `known.yaml`, compiled.
+//! The tables in `known/`, compiled. docs/diagnose.md describes their keys.
 
-use anyhow::{Context, Result};
-use regex::{Captures, Regex};
+use std::sync::{LazyLock, OnceLock};
+
+use regex::{Captures, Regex, RegexSet};
 use serde::Deserialize;
 
-use super::{Diagnosis, lines::excerpt};
+use super::{
+    Diagnosis,
+    grammar::{Role, any_of},
+    lines::excerpt,
+    passage::{Passage, Root, Strength},
+};
+
+/// Particular causes. The first entry that fits wins.
+pub static CAUSES: LazyLock<Table> = LazyLock::new(|| {
+    Table::of(&[
+        include_str!("known/machine.yaml"),
+        include_str!("known/downloads.yaml"),
+        include_str!("known/apple.yaml"),
+        include_str!("known/android.yaml"),
+        include_str!("known/windows.yaml"),
+        include_str!("known/compilers.yaml"),
+        include_str!("known/dependencies.yaml"),
+        include_str!("known/bazel.yaml"),
+    ])
+});
+
+/// Kinds of failure. They are broad, so they are held only against a log's root error.
+pub static FAMILIES: LazyLock<Table> = LazyLock::new(|| {
+    Table::of(&[include_str!("known/families-of-bazel.yaml"), include_str!("known/families-of-tools.yaml")])
+});
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
     id: String,
-    line: String,
-    and: Option<String>,
-    near: Option<String>,
-    unless: Option<String>,
+    line: Pattern,
+    and: Option<Pattern>,
+    near: Option<Pattern>,
+    unless: Option<Pattern>,
+    #[serde(default)]
+    anywhere: bool,
     #[serde(default)]
     transient: bool,
     cause: String,
     fix: String,
 }
 
-pub struct Known {
-    entry: Entry,
-    line: Regex,
-    and: Option<Regex>,
-    near: Option<Regex>,
-    unless: Option<Regex>,
+/// A regular expression, compiled when it is first needed. Most never are.
+#[derive(Deserialize)]
+#[serde(from = "Written")]
+struct Pattern {
+    text: String,
+    regex: OnceLock<Regex>,
 }
 
-pub fn all() -> Result<Vec<Known>> {
-    let entries: Vec<Entry> = serde_yaml::from_str(include_str!("known.yaml"))?;
-    entries.into_iter().map(Known::compile).collect()
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Written {
+    One(String),
+    AnyOf(Vec<String>),
 }
 
-impl Known {
-    fn compile(entry: Entry) -> Result<Self> {
-        let compile = |pattern: &str| Regex::new(pattern).with_context(|| format!("bad pattern for `{}`", entry.id));
-        let line = compile(&entry.line)?;
-        let and = entry.and.as_deref().map(compile).transpose()?;
-        let near = entry.near.as_deref().map(compile).transpose()?;
-        let unless = entry.unless.as_deref().map(compile).transpose()?;
-        Ok(Self { entry, line, and, near, unless })
-    }
-
-    /// What any line that this entry explains matches.
-    pub fn pattern(&self) -> &str {
-        &self.entry.line
-    }
-
-    /// Explains `line`, if this entry fits it. `recent` ends with the line itself.
-    pub fn explain<'a>(
-        &self,
-        line: &str,
-        recent: impl Iterator<Item = &'a str> + Clone,
-        repository: Option<&str>,
-    ) -> Option<Diagnosis> {
-        let found = self.line.captures(line)?;
-        let more = match &self.and {
-            Some(and) => Some(and.captures(found.get_match().as_str())?),
-            None => None,
+impl From<Written> for Pattern {
+    fn from(written: Written) -> Self {
+        let text = match written {
+            Written::One(text) => text,
+            Written::AnyOf(ways) => ways.iter().map(|way| format!("(?:{way})")).collect::<Vec<_>>().join("|"),
         };
-        let is_near = |pattern: &Regex| recent.clone().any(|earlier| pattern.is_match(earlier));
-        if !self.near.as_ref().is_none_or(is_near) || self.unless.as_ref().is_some_and(is_near) {
+        Self { text, regex: OnceLock::new() }
+    }
+}
+
+impl Pattern {
+    fn captures<'a>(&self, text: &'a str) -> Option<Captures<'a>> {
+        self.regex.get_or_init(|| any_of(&[&self.text])).captures(text)
+    }
+}
+
+pub struct Table {
+    entries: Vec<Entry>,
+    /// Each entry's `line`, in order.
+    lines: RegexSet,
+}
+
+#[derive(Clone)]
+pub struct Explanation {
+    pub diagnosis: Diagnosis,
+    /// The passage's line that the diagnosis shows.
+    pub index: usize,
+    /// It accounts for any error around it, as a full disk does.
+    pub anywhere: bool,
+}
+
+impl Table {
+    fn of(files: &[&str]) -> Self {
+        let parse = |file: &&str| serde_yaml::from_str::<Vec<Entry>>(file).expect("the tables are valid");
+        let entries: Vec<Entry> = files.iter().flat_map(parse).collect();
+        let lines = RegexSet::new(entries.iter().map(|entry| &entry.line.text)).expect("the patterns are valid");
+        Self { entries, lines }
+    }
+
+    pub fn mentions(&self, line: &str) -> bool {
+        self.lines.is_match(line)
+    }
+
+    /// Explains a passage by one of the lines that are `in_scope`.
+    pub fn explain(
+        &self,
+        passage: &Passage,
+        root: Option<Root>,
+        in_scope: impl Fn(usize) -> bool,
+        repository: Option<&str>,
+    ) -> Option<Explanation> {
+        let mut candidates = Vec::new();
+        for (index, line) in passage.lines().iter().enumerate() {
+            if !matches!(line.role, Role::Warning | Role::Frame) && self.mentions(&line.text) {
+                candidates.extend(self.lines.matches(&line.text).iter().map(|entry| (entry, index)));
+            }
+        }
+        candidates.retain(|&(entry, index)| self.entries[entry].anywhere || in_scope(index));
+        candidates.sort_unstable();
+        candidates.into_iter().find_map(|(entry, index)| self.entries[entry].explain(passage, index, root, repository))
+    }
+}
+
+impl Entry {
+    fn explain(
+        &self,
+        passage: &Passage,
+        index: usize,
+        root: Option<Root>,
+        repository: Option<&str>,
+    ) -> Option<Explanation> {
+        let lines = passage.lines();
+        let found = self.line.captures(&lines[index].text)?;
+        let matched = found.get_match();
+        let in_passage = |pattern: &Pattern| lines.iter().find_map(|line| pattern.captures(&line.text));
+        if self.unless.as_ref().and_then(in_passage).is_some() {
             return None;
         }
-        let repository = repository.map_or("a dependency".to_owned(), |name| format!("`{name}`"));
-        let group = |groups: &Captures<'_>, name: &str| Some(excerpt(groups.name(name)?.as_str(), 0));
+        let mut groups = vec![found];
+        if let Some(and) = &self.and {
+            groups.push(and.captures(matched.as_str())?);
+        }
+        if let Some(near) = &self.near {
+            groups.push(in_passage(near)?);
+        }
         let value = |name: &str| match name {
-            "repository" => Some(repository.clone()),
-            _ => group(&found, name).or_else(|| group(more.as_ref()?, name)),
+            "repository" => Some(repository.map_or("a dependency".to_owned(), |name| format!("`{name}`"))),
+            _ => groups.iter().find_map(|found| group(found, name)),
         };
-        Some(Diagnosis {
-            id: self.entry.id.clone(),
-            cause: fill(&self.entry.cause, value),
-            fix: fill(&self.entry.fix, value),
-            line: excerpt(line, found.get_match().start()),
-            transient: self.entry.transient,
-        })
+
+        // An error is a better line to show than the note or the list that goes with it.
+        let certain = root.filter(|root| root.strength == Strength::Certain && !self.anywhere);
+        let (index, line) = match certain {
+            Some(root) if root.index != index => (root.index, passage.shown(root.index)),
+            _ => (index, excerpt(&lines[index].text, matched.start())),
+        };
+        let (cause, fix) = (fill(&self.cause, value), fill(&self.fix, value));
+        let diagnosis = Diagnosis { id: self.id.clone(), cause, fix, line, transient: self.transient };
+        Some(Explanation { diagnosis, index, anywhere: self.anywhere })
     }
+}
+
+/// A name may be used once in a regular expression, so `flag2` to `flag9` stand for `flag` too.
+fn group(found: &Captures<'_>, name: &str) -> Option<String> {
+    let numbered = || (2..=9).find_map(|number| found.name(&format!("{name}{number}")));
+    found.name(name).or_else(numbered).map(|group| excerpt(group.as_str(), 0))
 }
 
 /// Replaces each `${name}`.
@@ -89,4 +179,22 @@ fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
         text.push_str(rest);
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_compiles_and_every_placeholder_has_a_group() {
+        for entry in CAUSES.entries.iter().chain(&FAMILIES.entries) {
+            let patterns = [Some(&entry.line), entry.and.as_ref(), entry.near.as_ref(), entry.unless.as_ref()];
+            let regexes: Vec<Regex> = patterns.into_iter().flatten().map(|pattern| any_of(&[&pattern.text])).collect();
+            let groups: Vec<&str> = regexes.iter().flat_map(|regex| regex.capture_names().flatten()).collect();
+            fill(&format!("{}{}", entry.cause, entry.fix), |name| {
+                assert!(name == "repository" || groups.contains(&name), "`{}` has no group `{name}`", entry.id);
+                None
+            });
+        }
+    }
 }

@@ -1,18 +1,24 @@
 //! Turns a log of any size into plain lines, in constant memory.
 
-use std::{borrow::Cow, io::Read};
+use std::{borrow::Cow, io::Read, sync::LazyLock};
 
 use anyhow::Result;
 use regex::Regex;
+
+use super::grammar::any_of;
 
 /// A longer line is read as several.
 const LONGEST_LINE: usize = 1 << 20;
 const BLOCK: usize = 64 << 10;
 /// How many bytes of a line are shown.
 const SHOWN: usize = 400;
+/// How many of them come before the words that matter, in a line that must be cut.
+const LEAD: usize = 120;
+/// How many bytes are kept from each end of a long line. Its middle is a command's arguments.
+const KEPT: usize = 8 << 10;
 
 /// Calls `visit` with each line that is not empty, less its colour codes.
-pub fn each(mut log: impl Read, mut visit: impl FnMut(&str)) -> Result<()> {
+pub fn each(mut log: impl Read, mut visit: impl FnMut(String)) -> Result<()> {
     // The `gh` program spells the escape character `^[`.
     let colours = Regex::new(r"(\x1b|\^\[)\[[0-9;?]*[A-Za-z]")?;
     let mut decoder = encoding_rs::UTF_8.new_decoder();
@@ -31,8 +37,9 @@ pub fn each(mut log: impl Read, mut visit: impl FnMut(&str)) -> Result<()> {
         let plain = colours.replace_all(&text[..whole], "");
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', plain.as_bytes()).chain([plain.len()]) {
-            if end > start {
-                visit(without_timestamp(&plain[start..end]));
+            let line = without_prefix(&plain[start.min(end)..end]).trim_end();
+            if !line.is_empty() {
+                visit(shortened(line));
             }
             start = end + 1;
         }
@@ -43,21 +50,32 @@ pub fn each(mut log: impl Read, mut visit: impl FnMut(&str)) -> Result<()> {
     }
 }
 
-/// Drops what GitHub Actions puts first: `2025-01-31T09:30:00.1234567Z `, after `job<tab>step<tab>` from `gh`.
-fn without_timestamp(line: &str) -> &str {
-    let after_step = memchr::memchr_iter(b'\t', line.as_bytes()).nth(1).map(|tab| &line[tab + 1..]);
-    let stamped = [Some(line), after_step].into_iter().flatten().find_map(|text| {
-        let text = text.trim_start_matches('\u{feff}');
-        let is_stamp = matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T', ..]);
-        is_stamp.then(|| text.split_once(' ').map_or("", |(_, rest)| rest))
+/// Drops what a CI service or a wrapping tool puts before each line.
+fn without_prefix(line: &str) -> &str {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+        let prefixes = [
+            // GitHub Actions, after `job<tab>step<tab>` from `gh`.
+            r"([^\t]*\t[^\t]*\t)?\u{feff}?[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z?( |$)|##\[error\]",
+            // Jenkins, and Bazel's --show_timestamps.
+            r"[\[(]([0-9-]{10}[T ])?[0-9]{2}:[0-9]{2}:[0-9.]+Z?[\])] |[0-9]{2}:[0-9]{2}:[0-9]{2} ",
+            // Docker, Cloud Build, npm, and a quotation in Markdown.
+            r"(#[0-9]+ )?[0-9]+\.[0-9]{1,3} |Step #[0-9]+[^:]*: |npm (ERR!|error) |> ",
+        ];
+        any_of(&[&format!("^({})+", prefixes.join("|"))])
     });
-    let line = stamped.unwrap_or(line);
-    line.strip_prefix("##[error]").unwrap_or(line)
+    &line[PREFIX.find(line).map_or(0, |prefix| prefix.end())..]
+}
+
+fn shortened(line: &str) -> String {
+    if line.len() <= 2 * KEPT {
+        return line.to_owned();
+    }
+    format!("{} ... {}", &line[..line.floor_char_boundary(KEPT)], &line[line.floor_char_boundary(line.len() - KEPT)..])
 }
 
 /// The part of a line around the byte `at`, safe to print on a terminal.
 pub fn excerpt(line: &str, at: usize) -> String {
-    let start = line.floor_char_boundary(at.saturating_sub(SHOWN / 2).min(line.len().saturating_sub(SHOWN)));
+    let start = line.floor_char_boundary(at.saturating_sub(LEAD).min(line.len().saturating_sub(SHOWN)));
     let end = line.floor_char_boundary(start + SHOWN);
     let mut shown = Cow::from(line[start..end].trim());
     if start > 0 {

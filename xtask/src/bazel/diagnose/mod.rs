@@ -1,7 +1,13 @@
-//! Names the cause and the fix of a failed build, from its log. What it knows is in `known.yaml`.
+//! Names the cause and the fix of a failed build, from its log. What it knows is in `known/`.
+//!
+//! `lines` cleans the log, and `grammar` gives each line a role. `scan` groups the lines into one `passage` for each
+//! failure, which finds its root error. Only then is the passage held against the `known` causes and families.
 
+mod grammar;
 mod known;
 mod lines;
+mod passage;
+mod place;
 mod scan;
 
 use std::{fmt, io::Read};
@@ -10,14 +16,20 @@ use anyhow::Result;
 use camino::Utf8Path;
 use serde::Serialize;
 
-use self::scan::Scan;
+use self::{place::Place, scan::Scan};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Report {
-    /// In the order of the log, each cause once.
+    /// Each cause once, that of the first error first.
     pub diagnoses: Vec<Diagnosis>,
     /// The first line that says why something failed, known or not.
     pub first_error: Option<String>,
+    /// The list that the first error introduces, if it ends in a colon.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) details: Vec<String>,
+    /// Where the first error happened, if Bazel said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) place: Option<Place>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -36,7 +48,7 @@ pub fn of_file(log: &Utf8Path) -> Result<Report> {
 }
 
 pub fn of_reader(log: impl Read) -> Result<Report> {
-    let mut scan = Scan::new()?;
+    let mut scan = Scan::default();
     lines::each(log, |line| scan.read(line))?;
     Ok(scan.finish())
 }
@@ -50,17 +62,34 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.diagnoses[..], &self.first_error) {
-            ([], None) => f.write_str("The log shows no error."),
-            ([], Some(line)) => write!(f, "This is not a known failure. The first error is:\n  {line}"),
-            (all, _) => f.write_str(&all.iter().map(Diagnosis::to_string).collect::<Vec<_>>().join("\n\n")),
+        let Some(first_error) = &self.first_error else { return f.write_str("The log shows no error.") };
+        if let Some(place) = &self.place {
+            writeln!(f, "The build stopped while {place}.")?;
         }
+        let mut diagnoses = self.diagnoses.iter().peekable();
+        if let Some(first) = diagnoses.next_if(|first| first.line == *first_error) {
+            first.write(f, &self.details)?;
+        } else {
+            write!(f, "This is not a known failure. The first error is:\n  {first_error}")?;
+            self.details.iter().try_for_each(|detail| write!(f, "\n    {detail}"))?;
+            if let Some(phase) = self.place.as_ref().and_then(|place| place.phase) {
+                write!(f, "\nCheck {}", phase.advice())?;
+            }
+        }
+        diagnoses.try_for_each(|diagnosis| write!(f, "\n\n{diagnosis}"))
+    }
+}
+
+impl Diagnosis {
+    fn write(&self, f: &mut fmt::Formatter<'_>, details: &[String]) -> fmt::Result {
+        write!(f, "{}\n  log:   {}", self.id, self.line)?;
+        details.iter().try_for_each(|detail| write!(f, "\n           {detail}"))?;
+        write!(f, "\n  cause: {}\n  fix:   {}", self.cause, self.fix.replace('\n', "\n         "))
     }
 }
 
 impl fmt::Display for Diagnosis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { id, cause, line, .. } = self;
-        write!(f, "{id}\n  log:   {line}\n  cause: {cause}\n  fix:   {}", self.fix.replace('\n', "\n         "))
+        self.write(f, &[])
     }
 }

@@ -1,124 +1,139 @@
-//! Holds each line of a log against the known failures.
+//! Splits a log into failures, and decides which of them stopped the build.
 
-use std::collections::VecDeque;
+use std::{mem, sync::LazyLock};
 
-use anyhow::Result;
-use regex::{Regex, RegexSet};
+use regex::Regex;
 
 use super::{
-    Diagnosis, Report,
-    known::{self, Known},
-    lines::excerpt,
+    Report,
+    grammar::{self, Role},
+    known::{CAUSES, Explanation, FAMILIES},
+    passage::{Passage, Strength},
+    place::Place,
 };
 
-/// How many lines back an entry's `near` looks. A Starlark traceback fits.
-const NEAR: usize = 40;
+/// How many failures are kept with a heading, and how many without.
+const MOST_FAILURES: usize = 200;
 const MOST_DIAGNOSES: usize = 20;
 
-/// Whatever these lines say, the build went on: a mirror that failed, a cache that is down.
-const HARMLESS: &str = r"(^|\s)(WARNING|DEBUG): |(^|[\s:])warning( [A-Z]+[0-9]+ ?)?: ";
-const REPOSITORY: &str = r"(?:fetch of repository '|no such package '@|Failed to download repository @)@*([^'/:\s]+)";
-/// Bazel's announcement of a failure. The reason often follows, from the program that failed.
-const ANNOUNCEMENT: &str = r"(^|\s)(ERROR|FATAL): |^\[(ERROR|FATAL) [0-9]";
-const REASON: &str = r"(^|: )(fatal )?error( [A-Z]+[0-9]+)? ?: |undefined reference to|^ld: |^Undefined symbols|^Error in [a-z_]+: |^[A-Za-z]+Error: ";
 /// A program ran and failed, as it will again.
-const FAILED_ACTION: &str =
-    r" failed: \((Exit|Killed|Aborted|Segmentation)|:[0-9]+: (fatal )?error: |: (fatal )?error [A-Z]+[0-9]+:";
+static FAILED_ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    grammar::any_of(&[
+        r" failed: \((Exit|Killed|Aborted|Segmentation)",
+        r":[0-9]+: (fatal )?error: |: (fatal )?error [A-Z]+[0-9]+:",
+    ])
+});
 
+#[derive(Default)]
 pub struct Scan {
-    known: Vec<Known>,
-    /// Each entry's pattern, in order, and then this file's.
-    patterns: RegexSet,
-    harmless: Regex,
-    repository: Regex,
-    announcement: Regex,
-    reason: Regex,
-    failed_action: Regex,
-    recent: VecDeque<String>,
-    last_repository: Option<String>,
-    first_error: FirstError,
+    passage: Passage,
+    /// The failures that Bazel announced.
+    announced: Vec<Failure>,
+    /// Errors under no heading: those of another build tool, of a cut log, or of a step that passed in spite of them.
+    stray: Vec<Failure>,
     an_action_failed: bool,
-    diagnoses: Vec<Diagnosis>,
 }
 
-enum FirstError {
-    Unseen,
-    /// A reason may still replace it.
-    Announced(String),
-    Settled(String),
+struct Failure {
+    place: Place,
+    line: String,
+    details: Vec<String>,
+    /// It gives no reason.
+    is_hollow: bool,
+    cause: Option<Explanation>,
+    family: Option<Explanation>,
 }
 
 impl Scan {
-    pub fn new() -> Result<Self> {
-        let known = known::all()?;
-        let own = [REPOSITORY, ANNOUNCEMENT, REASON, FAILED_ACTION];
-        Ok(Self {
-            patterns: RegexSet::new(known.iter().map(Known::pattern).chain(own))?,
-            known,
-            harmless: Regex::new(HARMLESS)?,
-            repository: Regex::new(REPOSITORY)?,
-            announcement: Regex::new(ANNOUNCEMENT)?,
-            reason: Regex::new(REASON)?,
-            failed_action: Regex::new(FAILED_ACTION)?,
-            recent: VecDeque::new(),
-            last_repository: None,
-            first_error: FirstError::Unseen,
-            an_action_failed: false,
-            diagnoses: Vec::new(),
-        })
+    pub fn read(&mut self, line: String) {
+        let role = grammar::role(&line);
+        if matches!(role, Role::Heading | Role::Diagnostic) {
+            self.an_action_failed |= FAILED_ACTION.is_match(&line);
+        }
+        match role {
+            Role::Success => {
+                self.begin(Passage::default());
+                self.stray.clear();
+            }
+            Role::Boundary => self.begin(Passage::default()),
+            Role::Heading => self.begin(Passage::under(line)),
+            Role::BareError if !self.passage.awaits_reason() => self.begin(Passage::under(line)),
+            _ => {
+                self.passage.push(line, role);
+                self.passage.thin(|line| CAUSES.mentions(line));
+            }
+        }
     }
 
-    pub fn read(&mut self, line: &str) {
-        self.remember(line);
-        if !self.patterns.is_match(line) || self.harmless.is_match(line) {
-            return;
-        }
-        if let Some(found) = self.repository.captures(line) {
-            self.last_repository = Some(excerpt(&found[1], 0));
-        }
-        self.an_action_failed |= self.failed_action.is_match(line);
-        self.note_error(line);
-        if self.diagnoses.len() < MOST_DIAGNOSES
-            && let Some(new) = self.explain(line)
-            && !self.diagnoses.iter().any(|old| old.cause == new.cause)
-        {
-            self.diagnoses.push(new);
+    fn begin(&mut self, next: Passage) {
+        let passage = mem::replace(&mut self.passage, next);
+        let failures = if passage.heading().is_some() { &mut self.announced } else { &mut self.stray };
+        if failures.len() < MOST_FAILURES && !passage.lines().is_empty() {
+            failures.extend(Failure::of(&passage));
         }
     }
 
     pub fn finish(mut self) -> Report {
-        for diagnosis in &mut self.diagnoses {
+        self.begin(Passage::default());
+        let failures = || self.announced.iter().chain(&self.stray);
+        let Some(first) = failures().find(|failure| !failure.is_hollow).or(failures().next()) else {
+            return Report::default();
+        };
+
+        let mut explained: Vec<&Explanation> = first.cause.iter().chain(&first.family).collect();
+        explained.extend(self.further_causes(first));
+        let mut report = Report {
+            diagnoses: Vec::new(),
+            first_error: Some(first.line.clone()),
+            details: first.details.clone(),
+            place: [first].into_iter().chain(failures()).map(|it| it.place.clone()).find(|place| place.phase.is_some()),
+        };
+        for Explanation { diagnosis, .. } in explained {
+            if report.diagnoses.len() < MOST_DIAGNOSES && report.diagnoses.iter().all(|old| old.cause != diagnosis.cause) {
+                report.diagnoses.push(diagnosis.clone());
+            }
+        }
+        for diagnosis in &mut report.diagnoses {
             diagnosis.transient &= !self.an_action_failed;
         }
-        let first_error = match self.first_error {
-            FirstError::Unseen => None,
-            FirstError::Announced(line) | FirstError::Settled(line) => Some(line),
+        report
+    }
+
+    /// The causes of failures beside the first, as with `--keep_going`.
+    fn further_causes<'a>(&'a self, first: &'a Failure) -> impl Iterator<Item = &'a Explanation> {
+        // Bazel repeats a repository's failure, in other words, for all that needed it.
+        let is_repeat = |other: &Failure| {
+            first.cause.is_some() && first.place.repository.is_some() && other.place.repository == first.place.repository
         };
-        Report { diagnoses: self.diagnoses, first_error }
+        let announced = self.announced.iter().filter(move |other| !is_repeat(other));
+        // Where Bazel gave a reason, it had got past the errors that it did not announce.
+        let bazel_gave_a_reason = self.announced.iter().any(|failure| !failure.is_hollow);
+        let stray = self.stray.iter().filter_map(|failure| failure.cause.as_ref());
+        let stray = stray.filter(move |cause| cause.anywhere || !bazel_gave_a_reason);
+        announced.filter_map(|failure| failure.cause.as_ref()).chain(stray)
     }
+}
 
-    fn remember(&mut self, line: &str) {
-        let oldest = if self.recent.len() > NEAR { self.recent.pop_front() } else { None };
-        let mut kept = oldest.unwrap_or_default();
-        kept.clear();
-        kept.push_str(line);
-        self.recent.push_back(kept);
-    }
+impl Failure {
+    fn of(passage: &Passage) -> Option<Self> {
+        let place = passage.heading().map(Place::of).unwrap_or_default();
+        let repository = place.repository.as_deref();
+        let root = passage.root();
+        let statement = root.map_or(0..0, |root| passage.statement(root));
 
-    fn explain(&self, line: &str) -> Option<Diagnosis> {
-        self.patterns.matches(line).iter().filter_map(|index| self.known.get(index)).find_map(|known| {
-            known.explain(line, self.recent.iter().map(String::as_str), self.last_repository.as_deref())
-        })
-    }
+        // A compiler's later errors follow from its first, and would be misread.
+        let is_compilers = root.is_some_and(|root| passage.lines()[root.index].role == Role::Diagnostic);
+        let cause = CAUSES.explain(passage, root, |index| !is_compilers || statement.contains(&index), repository);
+        let family = root.filter(|_| cause.is_none()).and_then(|root| {
+            FAMILIES.explain(passage, Some(root), |index| index == root.index, repository)
+        });
 
-    fn note_error(&mut self, line: &str) {
-        let announces = self.announcement.is_match(line);
-        let reason = self.reason.find(line).filter(|_| !announces);
-        self.first_error = match (&self.first_error, reason) {
-            (FirstError::Unseen | FirstError::Announced(_), Some(at)) => FirstError::Settled(excerpt(line, at.start())),
-            (FirstError::Unseen, None) if announces => FirstError::Announced(excerpt(line, 0)),
-            (FirstError::Announced(first), None) if announces => FirstError::Settled(first.clone()),
-            _ => return,
+        let explanation = cause.as_ref().or(family.as_ref());
+        let (index, line) = match explanation {
+            Some(explanation) => (explanation.index, explanation.diagnosis.line.clone()),
+            None => root.map(|root| (root.index, passage.shown(root.index)))?,
         };
+        let is_hollow = explanation.is_none() && root.is_some_and(|root| root.strength == Strength::Hollow);
+        Some(Self { line, details: passage.details(index), is_hollow, cause, family, place })
     }
 }

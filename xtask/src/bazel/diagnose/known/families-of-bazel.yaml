@@ -1,0 +1,165 @@
+# Kinds of error that Bazel reports itself. Each cause says only what the line proves.
+
+- id: bazelrc
+  line: Invalid import declaration|Nonexistent path in import|(Unable to|Unexpected error) read(ing)? \S*(rc|config) file
+  cause: A .bazelrc, or a file that it imports, is missing or cannot be read.
+  fix: Check the path in the line. If a configure script writes that file, run the script again.
+
+- id: flag-value
+  line: While parsing option (?<flag>-[^\s:=]+)
+  cause: Bazel does not accept the value given to `${flag}`.
+  fix: "`slipway plan` shows where each flag comes from. Correct the value, or use the Bazel in the source's .bazelversion."
+
+- id: no-workspace
+  line: command is only supported from within a workspace
+  cause: Bazel was started outside the source, or the source has no WORKSPACE or MODULE.bazel at its top.
+  fix: Run it in the source's top folder, or correct the version's `path` in matrix.yaml.
+
+- id: bazel-too-new
+  line:
+    - native \w+ rule is deprecated|--incompatible_\w+=false|--noincompatible_\w+|has been removed|is no longer supported
+    - name '(\w*(http_archive|http_file|git_repository|maven_jar)|set|PACKAGE_NAME|REPOSITORY_NAME|HOST_CFG|DATA_CFG|FileType)' is not defined
+    - name '(CcInfo|JavaInfo|PyInfo|ProtoInfo|cc_common|java_common)' is not defined
+    - unexpected keyword (argument )?'(single_file|non_empty)'|Returning a struct from a rule|cfg must be either
+    - "'ctx' value has no field or method '(new_file|action|file_action|template_action)'|type 'depset' is not iterable"
+  unless: " error: "
+  cause: This Bazel is newer than the source supports, and has dropped something that the source uses.
+  fix: &bazelversion Use the Bazel version in the source's .bazelversion. In matrix.yaml it is `bazel`, under `upstream.versions`.
+
+- id: bazel-mismatch
+  line:
+    - no native function or rule '|no such attribute '\w+' in '(cc|java|py|objc|android|proto|sh|config)_\w+' rule
+    - (has no|does not have a) (field or method|method|attribute) '|got (an )?unexpected keyword|unexpected keyword '
+    - no such (target|package) '@+bazel_tools//|cannot load '@+bazel_tools//|is experimental and thus unavailable
+  near: ERROR. |Error in
+  unless: "'NoneType'|AttributeError|TypeError"
+  cause: The source uses a function, a field or an attribute that this Bazel, or a set of rules, does not have. Usually one is older or newer than the source was made for.
+  fix: *bazelversion
+
+- id: starlark-name
+  line: name '(?<name>\w+)' is not defined
+  near: ERROR. \S
+  unless: NameError
+  cause: "`${name}` is not defined. It is misspelt, lacks a `load`, or is built into an older or newer Bazel than this one."
+  fix: Check any patch to the file, and that Bazel is the version in the source's .bazelversion.
+
+- id: starlark-load
+  line: file '(?<file>[^']+)' does not contain symbol '(?<name>\w+)'
+  cause: "`${file}` has no `${name}`. Its repository is probably another version than the file that loads it expects."
+  fix: Look for a second declaration of that repository. In a WORKSPACE, the first one to be loaded wins.
+
+- id: starlark-syntax
+  line: "(BUILD|BUILD\\.bazel|WORKSPACE|\\.bzl|\\.bazel):[0-9]+:[0-9]+: (syntax error|indentation error|invalid (character|escape)|unclosed string|unterminated)"
+  cause: Bazel cannot parse this file. It was edited or generated wrongly, or is written for another version of Bazel.
+  fix: Look at the line named, and at any patch or variable that goes into it.
+
+- id: bzlmod
+  line: No repository visible as '(?<name>@[^']*)'
+  cause: Bazel looks for `${name}` in MODULE.bazel, where it is not declared. Bazel 7 and later look there even if the source uses WORKSPACE.
+  fix: |
+    If the source uses MODULE.bazel, add the `bazel_dep` or `use_repo`. If it uses WORKSPACE, take the Bazel in
+    its .bazelversion and keep its .bazelrc in use, or add to matrix.yaml:
+      rules:
+        - why: the upstream uses WORKSPACE
+          flags: [--noenable_bzlmod]
+    Bazel 8 needs --enable_workspace too.
+
+- id: unknown-repository
+  line: "[Rr]epository '(?<name>@[^']+)' (could not be resolved|is not defined)"
+  cause: No repository `${name}` is declared by the time that it is needed.
+  fix: Declare it in WORKSPACE before its first use, or call the macro of the dependency that does. From Bazel 8, WORKSPACE is read only with --enable_workspace.
+
+- id: repository-path
+  line: (is not an existing directory|does not exist or is not a directory|No (WORKSPACE|MODULE\.bazel).* file found in)
+  near: repository|no such package '@
+  cause: The folder given for ${repository} does not exist, or is not a repository.
+  fix: Install what belongs there, or correct its `path` in WORKSPACE or under `repositories` in matrix.yaml.
+
+- id: download-failed
+  line: Error downloading \[
+  cause: The download of ${repository} failed, for the reason at the end of the line.
+  fix: Try the URL from this machine, and check HTTPS_PROXY. A copy of the archive can be given with --distdir=DIR.
+
+- id: repository-cycle
+  line: "[Cc]ycle in the workspace file detected|Failed to load Starlark extension|cycles detected during"
+  cause: A repository is used before it is declared.
+  fix: Declare it earlier in WORKSPACE. If the source is unchanged, use the Bazel version in its .bazelversion.
+
+- id: missing-dependency
+  line: no such (target|package) '(?<label>[^']+)'.*(referenced by|not declared in package|BUILD file not found)
+  near: referenced by|no such (target|package) '@
+  cause: The build refers to `${label}`, which this version of its package or repository does not have.
+  fix: Check any patch, and that the repository is the version that the source pins. If a configure script makes it, run that.
+
+- id: unknown-label
+  line: no such (target|package) '(?<label>(//)?[^@'][^']*)'
+  cause: This version of the source has no `${label}`.
+  fix: "Correct the library's `label` in matrix.yaml. If it has moved, list both labels, each with `when: { version: RANGE }`."
+
+- id: missing-file
+  line:
+    - missing input file '(?<file>[^']+)'
+    - "cannot load '(?<file2>[^']+)': no such file|Not a regular file: (?<file3>.+)|Unable to load (file|package for) '?(?<file4>[^'\\s]*[^':\\s])"
+  cause: The build needs `${file}`, which does not exist.
+  fix: Check that the checkout is whole, with its submodules, and that any SDK or script that supplies the file is the version expected.
+
+- id: empty-glob
+  line: glob pattern '(?<pattern>[^']+)' didn't match anything
+  cause: No file matches `${pattern}`. From Bazel 8 that is an error unless the glob allows it.
+  fix: If the files should be there, check the repository's path. If not, use the source's own Bazel or --noincompatible_disallow_empty_glob.
+
+- id: no-compiler
+  line: Cannot find gcc or CC
+  cause: Bazel finds no C compiler on PATH or in CC.
+  fix: Install gcc or clang, or name it in CC. `slipway doctor` shows which one is found.
+
+- id: no-toolchain
+  line:
+    - "[Nn]o matching toolchains found|Unable to find a CC toolchain|does not contain a toolchain for"
+    - No (default_)?toolchain found for|Unable to find an execution platform
+  cause: None of the toolchains that are registered builds for this platform or --cpu.
+  fix: |
+    Check --platforms and --cpu, and that the compiler or SDK for them is installed and named with register_toolchains
+    or --extra_toolchains. --toolchain_resolution_debug='.*' says why each one was passed over.
+
+- id: incompatible-target
+  line: is incompatible and cannot be built
+  cause: The target, or something that it depends on, declares that it is not for this platform.
+  fix: Check --platforms. The log goes on to name the constraint that is not met.
+
+- id: visibility
+  line: is not visible from|Visibility error
+  cause: A target depends on another whose `visibility` does not allow it.
+  fix: Widen the visibility with a patch, or add --check_visibility=false. If the source is unchanged, use the Bazel version in its .bazelversion.
+
+- id: dependency-cycle
+  line: cycle in dependency graph
+  cause: Targets depend on each other in a ring, which the log lists.
+  fix: Check any patch to their `deps`, and flags that make a toolchain depend on what it builds.
+
+- id: undeclared-inclusion
+  line: undeclared inclusion\(s\) in rule
+  near: ^\s*'(/usr/|/opt/|/Library/|/Applications/|/nix/|[A-Za-z]:[/\\]Program|.*/lib(64)?/(gcc|clang)/|.*/sysroot/)
+  cause: The compiler took its own or the system's headers from a folder that Bazel's toolchain does not list. The compiler has changed, or is reached through a link or a wrapper.
+  fix: Run `bazel clean --expunge`, so that Bazel examines the compiler again. In a toolchain of your own, add the folder to cxx_builtin_include_directories.
+
+- id: undeclared-inclusion
+  line: undeclared inclusion\(s\) in rule
+  cause: A source includes a header that neither its target's `hdrs` and `deps` nor the toolchain declares.
+  fix: Add the dependency with a patch. If the source is unchanged, stale outputs may be at fault; run `bazel clean --expunge`.
+
+- id: include-path
+  line: include path '(?<path>[^']+)' references a path outside of the execution root
+  cause: Bazel refuses the include path `${path}`, which is outside the build and not one of the toolchain's.
+  fix: Take it out of --copt or CPATH, and wrap the folder in a repository, or add it to cxx_builtin_include_directories.
+
+- id: missing-output
+  line: output '(?<file>[^']+)' was not created
+  unless: ": (fatal )?error"
+  cause: A command ended without writing `${file}`.
+  fix: Look at what the command printed before this line. --subcommands shows the command itself.
+
+- id: bazel-crash
+  line: bazel crashed due to an internal error|Unrecoverable error while evaluating node
+  cause: Bazel itself crashed. The stack trace in the log says where.
+  fix: Run `bazel clean --expunge` and build again, then try the latest patch release of this Bazel.

@@ -1,0 +1,146 @@
+# Kinds of error from the programs that Bazel runs. Each cause says only what the line proves.
+
+- id: compiler-crash
+  line:
+    - internal compiler error|error (C1001|LNK1000)|error in backend|frontend command failed
+    - "unable to execute command: (Segmentation|Abort|Illegal|Bus)|terminated with signal (11|6)|PLEASE submit a bug report"
+    - "(Compiling|compilation of|Linking) .* failed:? \\((Segmentation fault|Exit 139)\\)"
+  cause: The compiler or the linker crashed. That is a bug in it rather than in the source, unless memory ran short.
+  fix: Use another version of it, or optimise this file less with --per_file_copt=FILE@-O1. If it crashes elsewhere each time, lower --jobs.
+
+- id: missing-shared-library
+  line:
+    - "error while loading shared libraries: (?<library>[^\\s:]+)|(?<library2>lib[\\w.+-]+): cannot open shared object file"
+    - "Library not loaded: '?(?<library3>[^'\\s]+)"
+  cause: A program cannot start, because the shared library `${library}` is not installed or not on its search path.
+  fix: Install the package that has it. Bazel hides LD_LIBRARY_PATH from tools; --action_env and --host_action_env pass it on.
+
+- id: old-runtime
+  line: version .(?<version>(GLIBC|GLIBCXX|CXXABI|GCC)_[0-9.]+). not found
+  cause: A program needs ${version}, and the C or C++ runtime that it loaded is older.
+  fix: If a compiler outside /usr built it, pass that compiler's LD_LIBRARY_PATH with --action_env and --host_action_env. If it was downloaded, use a newer system.
+
+- id: wrong-program
+  line: Exec format error|cannot execute binary file|Bad CPU type in executable|not a valid Win32 application
+  cause: A program that the build runs was made for another processor or system than this machine.
+  fix: Use a download for this machine. When cross-compiling, check that --host_cpu and --host_crosstool_top still describe the host.
+
+- id: missing-program
+  line:
+    - "(?<program>[^\\s:]+): command not found|(^|\\s|/)(da|ba)?sh: ([0-9]+: )?(?<program2>[^\\s:]+): not found"
+    - "env: ['‘]?(?<program3>[^\\s:'’]+)['’]?: No such file|'(?<program4>[^']+)' is not recognized as an internal"
+    - 'execvp\((?<program5>[^,)]+).*No such file|Cannot run program "(?<program6>[^"]+)".*(error=2,|cannot find the)'
+    - "(error trying to exec|cannot execute) ['‘](?<program7>[^'’]+)['’]: .*No such file"
+    - 'CreateProcessW\("(?<program8>[^"]+)".*cannot find the (file|path)'
+    - "(?<program9>[^\\s:]+): bad interpreter"
+  cause: The build runs `${program}`, which is not installed or not on the PATH that Bazel gives its actions.
+  fix: Install it. If it is outside /bin and /usr/bin, pass the PATH on with --action_env=PATH. `slipway doctor` checks the usual tools.
+
+- id: missing-linker
+  line: "cannot find ['‘]ld['’]|invalid linker name in argument|Executable \"(ld|lld)[\\w.-]*\" doesn't exist"
+  cause: The compiler cannot find the linker that it was told to use.
+  fix: Install the one that -fuse-ld names (lld, or binutils for gold), or choose another with --linkopt=-fuse-ld=NAME.
+
+- id: program-flavour
+  line: "(?<program>(sed|cp|ln|readlink|realpath|tar|find|xargs|install|date|stat|ar|libtool|patch|mktemp|grep))(\\.exe)?: (error: )?((illegal|invalid|unrecognized|unknown) option|unrecognised option)"
+  cause: This `${program}` lacks an option that the build uses. It is another flavour (GNU, BSD, BusyBox or Apple's) or too old.
+  fix: See which `${program}` comes first on PATH, and put the one that the source expects before it.
+
+- id: python-module
+  line: No module named '?(?<module>[\w.]+)
+  cause: The Python that the build runs has no module `${module}`.
+  fix: Install its package for that Python, which is the one in PYTHON_BIN_PATH or the source's own, not always the shell's.
+
+- id: missing-standard-header
+  line:
+    - "error:? '?(?<header>c(stddef|stdint|stdlib|stdio|string|math|assert|time|type|errno|limits)|string|vector|memory|algorithm|atomic|array|iostream|utility|limits|new|map|functional|type_traits|(stdio|stdlib|stddef|stdint|string|math|assert|limits|errno)\\.h|bits/[\\w+-]+\\.h)'?(: No such file| file not found)"
+    - "Cannot open include file: '(?<header2>(stdio|stdlib|stddef|corecrt|crtdbg|windows|Windows)\\.h)'"
+  cause: The compiler cannot find the standard header `${header}`, so its C or C++ library, SDK or sysroot is missing or is not where it looks.
+  fix: Install the library's headers. clang on Linux needs the libstdc++-dev of the newest gcc that is installed. After any change of compiler or SDK, run `bazel clean --expunge`.
+
+- id: missing-header
+  line:
+    - "error: (?<header>[^\\s:']+): No such file or directory|error: '(?<header2>[^']+)' file not found"
+    - "C1083: [^:]*: .(?<header3>[\\w./\\\\+-]+\\.(h|hpp|inc))|cannot open source file \"(?<header4>[^\"]+)\""
+  near: "[0-9][:)]+ (fatal |catastrophic )?error"
+  cause: The header `${header}` is not on the include path.
+  fix: If it is a system library's, install that library's -dev package. If it is the source's, the target lacks a dependency, or the header is not for this platform or version.
+
+- id: compiler-flag
+  line:
+    - "(unrecognized command[ -]line option|unknown argument:?|unknown warning option|unsupported option|[Uu]nknown option) ['‘\"](?<flag>-[^'’\"]+)"
+    - "invalid value '[^']*' in '(?<flag2>-[^']+)'|no option ['‘]?(?<flag3>-W[\\w=-]+)"
+  unless: "(^|[/\\s])(ld|lld)[\\w.-]*: (error: )?un"
+  near: (gcc|g\+\+|clang|cc1|cc|c\+\+|nvcc)\S* ?(fatal +)?:|^error
+  cause: The compiler rejects `${flag}`. The flag is for a newer version, or for another compiler (gcc's and clang's differ).
+  fix: Use the compiler that the source was made for; `slipway doctor` shows which is found. If `slipway plan` lists the flag, limit its rule with `when`.
+
+- id: linker-flag
+  line: "(ld|lld|gold)[\\w.-]*: (error: )?((unrecognized option|unknown argument:?|unknown option:?) '?(?<flag>-[^'\\s]+)|(?<flag2>-\\S+): unknown option)"
+  cause: The linker rejects `${flag}`. The flag is for a newer version, or for another linker.
+  fix: Choose the linker with --linkopt=-fuse-ld=NAME, or take the flag out of its rule or of the source's `linkopts`.
+
+- id: instruction-not-enabled
+  line:
+    - target specific option mismatch|(requires|needs) target feature|selected processor does not support
+    - "error: instruction requires:|instruction set not enabled|NEON (support|intrinsics) not (enabled|available)"
+  cause: The source uses an instruction that the compiler's -march or -m flags do not allow, or that the compiler is too old to allow.
+  fix: Check --cpu and any -march or -mfpu in --copt. Use a newer compiler, or turn off the kernels that need the instruction.
+
+- id: assembler
+  line: "Error: (no such instruction|unknown mnemonic|bad instruction|unknown pseudo-op)|error: (invalid|unrecognized) instruction"
+  cause: The assembler does not know an instruction. It is older than the instruction set, or is for another processor.
+  fix: Check that --cpu matches the compiler, then try a newer binutils or clang.
+
+- id: wrong-architecture
+  line:
+    - file in wrong format|incompatible target|is incompatible with (elf|aarch|arm|i386)|Relocations in generic ELF|error LNK1112
+    - building for .*, but (attempting to link|linking)|file format not recognized|unknown file type
+  cause: The linker was given a file for another processor or system, or one that is no object file.
+  fix: Check prebuilt libraries against --cpu, and that Git LFS fetched them. Check too that the linker belongs to the cross compiler.
+
+- id: missing-library
+  line:
+    - "(cannot find|unable to find library|library not found for) -l:?(?<library>[\\w.+-]*\\w)|ld: (library|framework) '(?<library2>[^']+)' not found"
+    - "LNK1(104|181): cannot open (input )?file '(?<library3>[^']+\\.lib)'|ld: framework not found (?<library4>\\w+)"
+    - "(cannot (find|open)) (?<library5>\\w*crt\\w+\\.o)"
+  cause: The linker cannot find the library `${library}`.
+  fix: Install its -dev package for the target's processor, or add its folder with --linkopt=-LDIR. If this system has no such library, patch `linkopts`.
+
+- id: not-pic
+  line: recompile with -fPIC
+  cause: An object that goes into a shared library was not compiled as position-independent code.
+  fix: Add --force_pic or --copt=-fPIC, and rebuild any prebuilt static library with -fPIC.
+
+- id: output-too-large
+  line: relocation truncated to fit|relocation \w+ out of range|relocation overflow
+  cause: The output is too large for its code to reach all of it.
+  fix: Build with `-c opt` and without debug information, leave parts out, or link with lld.
+
+- id: undefined-symbol
+  line:
+    - "undefined reference to [`'‘](?<symbol>[^'’]+)|undefined (hidden )?symbol: (?<symbol2>.+)|unresolved external symbol (?<symbol3>.+?)( referenced in|$)"
+    - "Symbol not found: (?<symbol4>\\S+)"
+  cause: Nothing that is linked defines `${symbol}`.
+  fix: &undefined Find the library that should, and add it to `deps` or `linkopts`. If it is there, it was built for another processor, version or C++ library, or a `select` left its source out.
+
+- id: undefined-symbol
+  line: ^\s*(ld. )?Undefined symbols
+  cause: Nothing that is linked defines the symbols listed.
+  fix: *undefined
+
+- id: duplicate-symbol
+  line: multiple definition of|duplicate symbol|error LNK2005
+  cause: Two of the linker's inputs define the same symbol.
+  fix: Look for a library that is linked twice or in two versions. For a variable in an old C header, which gcc 10 no longer merges, add --copt=-fcommon.
+
+- id: file-in-use
+  line: being used by another process|Text file busy
+  cause: Another program has the file open.
+  fix: Close it, or keep the virus scanner and the editor out of Bazel's output folder.
+
+- id: permission
+  line: Permission denied|Access is denied|Operation not permitted|Read-only file system
+  unless: publickey
+  cause: The system refused access to a file or a program.
+  fix: Check the owner and mode of the path in the line. An earlier build as root, a `noexec` mount, the sandbox or a virus scanner can each do this.

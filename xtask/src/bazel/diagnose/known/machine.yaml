@@ -1,0 +1,64 @@
+# The machine that builds.
+
+- id: disk-full
+  line: No space left on device|not enough space on the disk|Disk quota exceeded|LNK1180
+  anywhere: true
+  cause: The disk is full. Trying again will not help.
+  fix: |
+    Free some disk (`slipway clean` shows what the caches hold), or build on another one:
+      slipway build --cache-dir DIR
+
+- id: bazel-out-of-memory
+  line: java\.lang\.OutOfMemoryError|bazel ran out of memory
+  anywhere: true
+  cause: Bazel's own Java heap is too small.
+  fix: |
+    Give it more, in matrix.yaml:
+      rules:
+        - why: Bazel runs out of heap
+          startup_flags: [--host_jvm_args=-Xmx4g]
+
+- id: out-of-memory
+  line:
+    - 'failed:? \((Killed|Exit 137)\)|Killed signal terminated program|terminated with signal 9'
+    - '(internal compiler error|unable to execute command): Killed|died due to signal 9'
+    - 'virtual memory exhausted|memory exhausted$|Cannot allocate memory|error (C1002|C1060|C1076|LNK1102)'
+    - '(cc1(plus)?|LLVM ERROR): out of memory|Server terminated abruptly'
+  anywhere: true
+  cause: The system killed a compiler, a linker or Bazel, which nearly always means that memory ran out.
+  fix: |
+    Run fewer actions at once. What was built is kept:
+      slipway build -- --jobs=2
+
+- id: too-many-files
+  line: Too many open files
+  anywhere: true
+  cause: Bazel or a tool reached the limit on open files.
+  fix: Raise it with `ulimit -n 65536` in the shell that starts the build, or lower --jobs.
+
+- id: too-many-processes
+  line: "unable to create (new )?native thread|fork: (retry: )?Resource temporarily unavailable"
+  anywhere: true
+  cause: The system would start no more threads or processes, for lack of memory or by a limit.
+  fix: Lower --jobs, or raise `ulimit -u` or the container's limit on processes.
+
+- id: case-insensitive-disk
+  line: terminfo/\w\)? \((Directory not empty|File exists)\)|terminfo/.*Too many levels of symbolic links
+  cause: Bazel's output folder is on a case-insensitive disk, where names in Python's archive that differ only in case collide.
+  fix: |
+    Use a case-sensitive disk. In a container, that is any folder that is not a mount from macOS or Windows:
+      slipway build --cache-dir DIR
+    Bazel's own flag for this is --output_user_root.
+
+- id: command-too-long
+  line: Argument list too long|[Cc]ommand line is too long|command is longer than CreateProcessW|CreateProcess.*extension is too long
+  cause: A command line is longer than the system takes.
+  fix: Build in a shorter folder with --cache-dir, or pass the arguments in a file with --features=compiler_param_file.
+
+- id: path-too-long
+  line: The filename or extension is too long|Cannot open compiler generated file|error C1081
+  unless: Permission denied
+  cause: A path is longer than the 260 characters that Visual C++ takes.
+  fix: |
+    Build in a short folder:
+      slipway build --cache-dir C:\s

@@ -1,0 +1,69 @@
+# Windows and Visual C++.
+
+- id: windows-bash
+  line:
+    - BAZEL_SH environment variable is not (set|defined)|bash\.exe not found|[Cc]annot find bash in PATH
+    - CreateProcessW\("[^"]*(bash(\.exe)?"|" -c )|Windows Subsystem for Linux has no installed
+    - execvpe\(?/bin/bash\)? failed|No suitable shell toolchain found
+  cause: Bazel cannot start bash, which it needs on Windows for genrules and patches. It is not installed, or BAZEL_SH names something else.
+  fix: &bash Install MSYS2, and set BAZEL_SH to the program itself, as in C:\msys64\usr\bin\bash.exe.
+
+- id: windows-bash
+  line: PYTHON_(BIN|LIB)_PATH='[A-Za-z]:.*' is not executable|Invalid python library path. [A-Za-z]:[/\\]
+  cause: The bash that Bazel ran cannot see this Windows path. Unless the path is wrong, it is WSL's bash rather than MSYS2's.
+  fix: *bash
+
+- id: visual-studio-not-found
+  line: (?i)couldn't find (a valid )?Visual C\+\+ build tools|Visual C\+\+ build tools not found|vc_installation_error|VCVARSALL\.BAT.*(missing|not found)
+  cause: Bazel finds no Visual C++. Before 6.3 it cannot see Visual Studio 2022 from 17.6 on, even where that is installed.
+  fix: Run `slipway doctor`. With an old Bazel, use Visual Studio 2019, or move the folder VC\vcpkg aside.
+
+- id: vc-runtime
+  line: (?i)(VCRUNTIME|MSVCP)140\w*\.dll.* not (be )?found
+  cause: The DLL needs the Visual C++ redistributable, which this machine lacks.
+  fix: |
+    Link the C runtime in, in matrix.yaml:
+      rules:
+        - when: { os: windows }
+          why: users should not need the redistributable
+          flags: [--features=static_link_msvcrt]
+
+- id: windows-symlinks
+  line: A required privilege is not held by the client|[Cc]reate ?[Ss]ym(bolic)? ?[Ll]ink\w* failed \(permission denied\)
+  cause: This Windows account may not create symbolic links.
+  fix: Turn on Developer Mode in Windows' settings, or build as an administrator.
+
+- id: atomic-flag
+  line: error C[0-9]+.*atomic_flag
+  cause: Visual C++ rejects this use of `std::atomic_flag`. TensorFlow 2.13 has been seen to fail so, probably from being compiled as C++20.
+  fix: |
+    Keep older versions on C++17, in matrix.yaml:
+      rules:
+        - when: { os: windows, version: "<2.17" }
+          why: these versions predate C++20
+          cxx_std: 17
+
+- id: msvc-preprocessor
+  line: "error C(2065|3861|2146|2059).*'\\w*(MACROS?_IMPL|VA_ARGS|VA_OPT)\\w*'"
+  cause: Visual C++'s traditional preprocessor expands variadic macros differently from the standard.
+  fix: |
+    Use the conforming one, in matrix.yaml:
+      rules:
+        - when: { os: windows }
+          why: the source's macros need a standard preprocessor
+          flags: [--copt=/Zc:preprocessor, --host_copt=/Zc:preprocessor]
+
+- id: msvc-runtime-mismatch
+  line: "error LNK2038: mismatch detected for '(?<setting>RuntimeLibrary|_ITERATOR_DEBUG_LEVEL)'"
+  cause: The objects were compiled for different C runtimes (debug and release, or static and DLL), as `${setting}` shows.
+  fix: Build every part, prebuilt libraries too, with the same one of /MD, /MDd, /MT and /MTd.
+
+- id: msvc-limit
+  line: error (?<code>C1128|LNK1189|LNK1248)
+  cause: The output is larger than Windows' file formats hold (${code}).
+  fix: For C1128 add --copt=/bigobj. Otherwise build with `-c opt`, export fewer symbols, or split the library.
+
+- id: gcc-flag-for-msvc
+  line: "error D8021 ?: invalid numeric argument '(?<flag>[^']+)'"
+  cause: Visual C++ was given `${flag}`, which is a flag of gcc and clang.
+  fix: If `slipway plan` lists the flag, limit its rule with `when`. If not, the target does not support Visual C++ as it is; patch its `copts`, or use clang-cl.
