@@ -42,6 +42,8 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Success, r"^\s*INFO: Build completed successfully"),
     (Role::Boundary, r"^\s*INFO: (Elapsed|From |[Rr]epository|Found |Analy[sz]ed|Invocation|Reading|[0-9]+ process)"),
     (Role::Boundary, r"^\s*(Target \S+ failed to build|FAILED: Build did NOT|SUBCOMMAND: )"),
+    // Windows' `where` says so.
+    (Role::Complaint, r"^\s*INFO: Could not find files"),
     (Role::Warning, r"^\s*(WARNING|DEBUG|INFO|DEPRECATION): |ERROR: pip's dependency resolver"),
     // With a place in a file.
     (Role::Heading, r"(^|\s)ERROR: ([A-Za-z]:)?[^:]+:[0-9]+(:[0-9]+:?|:) "),
@@ -53,6 +55,7 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Filler, r"^\s*(\[[0-9,]+ / [0-9,]+\]|Loading:|Analyzing:|Fetching |Computing main|Use --[a-z_]+ to )"),
     (Role::Filler, r"^\s*(\(?cd |SET |exec env|# Configuration|#? ?Execution platform)|\s\\$|BadExitStatusException"),
     (Role::Filler, r"^\S+( \S+)? ?: (note|remark): |^\s*[0-9]+ (errors?|warnings?).* generated|no version information"),
+    (Role::Filler, r"(previous definition|first defined) here$|: skipping incompatible |^[0-9.]+: src/main/tools/.*: [^\x22]"),
     (Role::Summary, r"ld returned [0-9]+ exit|(linker|frontend|assembler) command failed|too many errors emitted"),
     (Role::Summary, r"^\s*(g?make(\[[0-9]+\])?: \*\*\* .*Error [0-9]|ninja: build stopped|Error in child process)"),
     (Role::Summary, r"CalledProcessError|subprocess-exited-with-error|ERROR: Command errored out|error LNK1120"),
@@ -61,6 +64,7 @@ const ROLES: &[(Role, &str)] = &[
     // `file:1:2: error:`, `file(1): error C2065:`, `gcc: fatal error:`, and the assembler's `file:1: Error:`.
     (Role::Diagnostic, r"[^\s:] ?: (fatal |Fatal |catastrophic |internal compiler |[Cc]ommand line )?error( [A-Z]+[0-9]+| #\S+)? ?:"),
     (Role::Diagnostic, r":[0-9]+: (Error|Fatal error|sorry, unimplemented):|: error trying to exec|^\s*(nvcc|ptxas) fatal"),
+    (Role::Diagnostic, r":[0-9]+: ?(致命错误|错误|エラー|Fehler|erreur|errore|ошибка) ?[:：]"),
     (Role::Warning, r"(^|[\s:])([Ww]arning|WARNING|DEBUG)( [A-Z]+[0-9]+ ?| #\S+)?: |[a-z]Warning: "),
     (Role::Filler, r": [Ii]n (\w+ )?(function|instantiation|constructor|destructor)|: +required (from|by) "),
     (Role::Diagnostic, r"undefined reference to|multiple definition of|relocation truncated|^\s*Undefined symbols? "),
@@ -72,6 +76,7 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Complaint, r"^\s*(Cannot|Can't|Could not|Couldn't|Unable to|Failed to|Action failed|Unrecognized|Server (terminated|crashed))"),
     (Role::Complaint, r": (No such file or directory|Permission denied|(command )?not found|Exec format error)|' not found"),
     (Role::Complaint, r"error while loading shared|is not recognized as an internal|Segmentation fault|Illegal instruction"),
+    (Role::Complaint, r"^\s*Killed$|[0-9] Killed |^\s*Unhandled exception|missing input file '|: bad interpreter"),
     (Role::Complaint, r"^\s*[\w./\\+-]+: (line [0-9]+: )?([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|[Ff]ailed to) "),
     (Role::Complaint, r": (invalid|illegal|unrecognized|unknown) option|symbol lookup error|terminate called|\*\*\* No rule"),
     (Role::Complaint, r"^\s*F[0-9]{4} |: F \S+:[0-9]+\] |^\S+\.proto:[0-9]+:[0-9]+: |^\s*--\w+_out: |syntax error"),
@@ -98,7 +103,7 @@ pub fn is_wrapper(line: &str) -> bool {
             r"(Error( in \w+)?|[Ff]ailed|no such package '[^']*'|ERROR):\s*\(?$|command failed\s*$",
             // The reason came before.
             r"Analysis of target '[^']*' (\(config: \w+\) )?failed(; build aborted)?[:.]?( (Analysis|Loading) failed)?\s*$",
-            r"Build did NOT|Couldn't start the build|command succeeded, but|not all outputs were|' was not created",
+            r"ERROR: Loading failed|input file\(s\) (do not exist|are in error)|Build did NOT|Couldn't start the build|command succeeded, but|not all outputs were|' was not created",
             r"contains (an error|errors)|' has errors|initialization of module '[^']*' failed",
         ])
     });

@@ -27,6 +27,8 @@ pub struct Passage {
     lines: Vec<Line>,
     /// A traceback is open, so the next line that is no part of it is what was raised.
     in_traceback: bool,
+    /// The line that was taken for what was raised only because it followed a frame.
+    supposed_raised: Option<usize>,
     /// The heading leaves its reason to the lines below.
     awaits_reason: bool,
 }
@@ -71,11 +73,16 @@ impl Passage {
 
     pub fn push(&mut self, text: String, mut role: Role) {
         if role == Role::Frame {
+            // What stands between two frames is a line that the terminal broke, and was not raised.
+            if let Some(index) = self.supposed_raised.take().filter(|_| text.contains("File \"")) {
+                self.lines[index].role = Role::Filler;
+            }
             self.in_traceback = true;
         } else if self.in_traceback && self.quotes_source(&text) {
             role = Role::Filler;
         } else if self.in_traceback && !matches!(role, Role::Filler | Role::Warning) {
             self.in_traceback = false;
+            self.supposed_raised = (role == Role::Plain).then_some(self.lines.len());
             role = if role == Role::Summary { role } else { Role::Raised };
         }
         self.lines.push(Line { text, role });
@@ -94,6 +101,7 @@ impl Passage {
         if self.lines.len() < MOST_LINES {
             return;
         }
+        self.supposed_raised = None;
         let first_reason = self.lines.iter().position(|line| line.role.gives_a_reason());
         let latest = self.lines.split_off(MOST_LINES - CONTEXT);
         let matters = |(index, line): &(usize, Line)| {
@@ -109,7 +117,9 @@ impl Passage {
         if self.heading().is_some() && !self.awaits_reason {
             return Some(root(0, Strength::Certain));
         }
-        if let Some(index) = self.innermost_reason() {
+        // With no heading to say where the failure begins, a lesser complaint may be one that did no harm.
+        let compilers = self.find(0, |line| line.role == Role::Diagnostic).filter(|_| self.heading().is_none());
+        if let Some(index) = compilers.or_else(|| self.innermost_reason()) {
             let is_certain = self.lines[index].role == Role::Diagnostic;
             return Some(root(index, if is_certain { Strength::Certain } else { Strength::Likely }));
         }

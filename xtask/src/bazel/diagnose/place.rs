@@ -29,7 +29,7 @@ pub enum Phase {
 
 /// The first row that fits a heading gives its phase.
 const PHASES: &[(Phase, &str)] = &[
-    (Phase::Action, r"failed:? \(|error executing|undeclared inclusion|missing input file|not created|(Compiling|Linking) "),
+    (Phase::Action, r"failed:? \(|error executing|inclusion\(s\)|missing input file|not created|(Compiling|Linking) "),
     (Phase::Fetch, r"fetch of repository|[Ff]etching (\w+ rule|repository)|failed to fetch|Error downloading"),
     (Phase::Fetch, r"no such package '@[^']*': (java\.|Traceback)|module extension|accessing registry"),
     (Phase::Startup, r"\.cc:[0-9]+\]|[Uu]nrecognized option|startup option|parsing option|\.rc file|requires Bazel"),
@@ -69,7 +69,7 @@ impl Phase {
             Self::Fetch => "what the repository's rule downloads or runs, and the variables that it reads.",
             Self::Loading => "the BUILD or .bzl file named, any patch to it, and that Bazel is the one in .bazelversion.",
             Self::Analysis => "that the flags describe one system, and that this target is meant for it.",
-            Self::Action => "that the tool is a version that the source was made for; `slipway doctor` shows it.",
+            Self::Action => "that the tool and the libraries are versions that the source was made for; see `slipway doctor`.",
         }
     }
 }

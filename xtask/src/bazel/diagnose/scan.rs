@@ -133,7 +133,7 @@ impl Failure {
             Some(explanation) => (explanation.index, explanation.diagnosis.line.clone()),
             None => root.map(|root| (root.index, passage.shown(root.index)))?,
         };
-        let is_hollow = explanation.is_none() && root.is_some_and(|root| root.strength == Strength::Hollow);
+        let is_hollow = cause.is_none() && root.is_some_and(|root| root.strength == Strength::Hollow);
         Some(Self { line, details: passage.details(index), is_hollow, cause, family, place })
     }
 }

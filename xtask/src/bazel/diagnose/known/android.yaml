@@ -81,7 +81,7 @@
 
 - id: ndk-clang-version
   line: external/androidndk/\S*/clang/(?<version>[0-9.]+)/include/
-  near: undeclared inclusion
+  near: inclusion\(s\)
   cause: This NDK has clang ${version}, but the rules_android_ndk that the source pins looks for another.
   fix: |
     Its first versions know only the clang of r25b. In matrix.yaml:

@@ -17,6 +17,21 @@
           why: upstream links these only on Android
           flags: [--linkopt=-lEGL, --linkopt=-lGLESv2]
 
+- id: support-library
+  line: undefined (reference to|symbol:) [`'‘]?__(?<library>atomic)_
+  cause: This processor's atomic operations are in libatomic, which is not linked.
+  fix: Add --linkopt=-l${library} and --host_linkopt=-l${library}.
+
+- id: support-library
+  line: undefined (reference to|symbol:) [`'‘]?std::(experimental::)?filesystem::
+  cause: "`std::filesystem` is not linked. Before gcc 9 it is in a library of its own."
+  fix: Use gcc 9 or later, or add --linkopt=-lstdc++fs.
+
+- id: support-library
+  line: undefined (reference to|symbol:) [`'‘]?(operator (new|delete)|__gxx_personality|__cxa_(throw|begin_catch)|std::ios_base::Init)
+  cause: The C++ runtime is not linked.
+  fix: Add --linkopt=-lstdc++ (-lc++ for LLVM's), or set BAZEL_LINKLIBS. CC should name gcc or clang.
+
 - id: opencv
   line: "(?<header>opencv2/[\\w/]+\\.h(pp)?)('?: No such file|' file not found)"
   cause: The header ${header} is not on the include path. OpenCV is not installed, or is OpenCV 4, whose headers are under include/opencv4.
@@ -43,6 +58,13 @@
   line: No module named '(?<module>distutils|imp|pipes|cgi)[.']
   cause: The source uses Python's `${module}` module, which Python 3.12 or 3.13 removed.
   fix: Build with Python 3.11 or older. For distutils, `python3 -m pip install setuptools` also brings it back.
+
+- id: numpy-version
+  line:
+    - module compiled against (API|ABI) version|compiled using NumPy 1\.x|numpy\.core\.(_?multiarray|umath) failed to import
+    - module 'numpy' has no attribute '(object|bool|int|float)'|no matching function for call to .*PyUFuncGenericFunction
+  cause: The installed NumPy is not a version that this source, or a module that it loads, was made for.
+  fix: Install the NumPy that the source's requirements name, then run `bazel clean --expunge`.
 
 - id: python-not-found
   line:

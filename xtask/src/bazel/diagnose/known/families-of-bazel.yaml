@@ -10,6 +10,11 @@
   cause: Bazel does not accept the value given to `${flag}`.
   fix: "`slipway plan` shows where each flag comes from. Correct the value, or use the Bazel in the source's .bazelversion."
 
+- id: bazel-start
+  line: ExecuteProgram\(|Server crashed during startup|[Cc]ouldn't connect to server|corrupt installation|Could not create the Java Virtual
+  cause: Bazel's server, a Java program, did not start.
+  fix: Read server/jvm.out in the output base, and check --host_jvm_args. If the installation is damaged, delete the `install` folder of Bazel's cache.
+
 - id: no-workspace
   line: command is only supported from within a workspace
   cause: Bazel was started outside the source, or the source has no WORKSPACE or MODULE.bazel at its top.
@@ -23,12 +28,19 @@
     - unexpected keyword (argument )?'(single_file|non_empty)'|Returning a struct from a rule|cfg must be either
     - "'ctx' value has no field or method '(new_file|action|file_action|template_action)'|type 'depset' is not iterable"
   unless: " error: "
-  cause: This Bazel is newer than the source supports, and has dropped something that the source uses.
+  cause: &toonew This Bazel is newer than the source supports, and has dropped something that the source uses.
   fix: &bazelversion Use the Bazel version in the source's .bazelversion. In matrix.yaml it is `bazel`, under `upstream.versions`.
+
+- id: bazel-too-new
+  line: ^\s*Error|ERROR. \S
+  near: ^\s*Use --incompatible_\w+=false
+  cause: *toonew
+  fix: *bazelversion
 
 - id: bazel-mismatch
   line:
-    - no native function or rule '|no such attribute '\w+' in '(cc|java|py|objc|android|proto|sh|config)_\w+' rule
+    - no native function or rule '|no such attribute '\w+' in '\w+' rule
+    - function '\w+' does not exist|First argument of .?load|unrecognized.* fragment|is not a valid configuration fragment
     - (has no|does not have a) (field or method|method|attribute) '|got (an )?unexpected keyword|unexpected keyword '
     - no such (target|package) '@+bazel_tools//|cannot load '@+bazel_tools//|is experimental and thus unavailable
   near: ERROR. |Error in
@@ -76,8 +88,8 @@
   fix: Install what belongs there, or correct its `path` in WORKSPACE or under `repositories` in matrix.yaml.
 
 - id: download-failed
-  line: Error downloading \[
-  cause: The download of ${repository} failed, for the reason at the end of the line.
+  line: Error downloading \[|git-upload-pack|error running 'git (fetch|clone)|Error cloning|while fetching artifact with coursier
+  cause: The download of ${repository} failed.
   fix: Try the URL from this machine, and check HTTPS_PROXY. A copy of the archive can be given with --distdir=DIR.
 
 - id: repository-cycle
@@ -86,8 +98,8 @@
   fix: Declare it earlier in WORKSPACE. If the source is unchanged, use the Bazel version in its .bazelversion.
 
 - id: missing-dependency
-  line: no such (target|package) '(?<label>[^']+)'.*(referenced by|not declared in package|BUILD file not found)
-  near: referenced by|no such (target|package) '@
+  line: no such (target|package) '(?<label>[^']+)'.\s+(target '[^']*' not declared in package|BUILD file not found)
+  near: referenced by|BUILD(\.bazel)?. no such|no such (target|package) '@
   cause: The build refers to `${label}`, which this version of its package or repository does not have.
   fix: Check any patch, and that the repository is the version that the source pins. If a configure script makes it, run that.
 
@@ -98,6 +110,7 @@
 
 - id: missing-file
   line:
+    - "cannot stat [`'‘](?<file5>[^'’]+)['’]: No such file|No such file or directory: '(?<file6>[^']+)'"
     - missing input file '(?<file>[^']+)'
     - "cannot load '(?<file2>[^']+)': no such file|Not a regular file: (?<file3>.+)|Unable to load (file|package for) '?(?<file4>[^'\\s]*[^':\\s])"
   cause: The build needs `${file}`, which does not exist.
@@ -138,13 +151,13 @@
   fix: Check any patch to their `deps`, and flags that make a toolchain depend on what it builds.
 
 - id: undeclared-inclusion
-  line: undeclared inclusion\(s\) in rule
+  line: &inclusion (undeclared|absolute path) inclusion\(s\) (found )?in rule
   near: ^\s*'(/usr/|/opt/|/Library/|/Applications/|/nix/|[A-Za-z]:[/\\]Program|.*/lib(64)?/(gcc|clang)/|.*/sysroot/)
   cause: The compiler took its own or the system's headers from a folder that Bazel's toolchain does not list. The compiler has changed, or is reached through a link or a wrapper.
   fix: Run `bazel clean --expunge`, so that Bazel examines the compiler again. In a toolchain of your own, add the folder to cxx_builtin_include_directories.
 
 - id: undeclared-inclusion
-  line: undeclared inclusion\(s\) in rule
+  line: *inclusion
   cause: A source includes a header that neither its target's `hdrs` and `deps` nor the toolchain declares.
   fix: Add the dependency with a patch. If the source is unchanged, stale outputs may be at fault; run `bazel clean --expunge`.
 
@@ -153,6 +166,11 @@
   cause: Bazel refuses the include path `${path}`, which is outside the build and not one of the toolchain's.
   fix: Take it out of --copt or CPATH, and wrap the folder in a repository, or add it to cxx_builtin_include_directories.
 
+- id: sandbox
+  line: I/O exception during sandboxed execution|(linux|namespace)-sandbox\S*:[0-9]+. "(mount|clone)|sandbox-exec. sandbox_apply
+  cause: Bazel could not set up its sandbox for a command, as can happen in a container or on a network disk.
+  fix: Build without it, with --spawn_strategy=local.
+
 - id: missing-output
   line: output '(?<file>[^']+)' was not created
   unless: ": (fatal )?error"
@@ -160,6 +178,6 @@
   fix: Look at what the command printed before this line. --subcommands shows the command itself.
 
 - id: bazel-crash
-  line: bazel crashed due to an internal error|Unrecoverable error while evaluating node
+  line: bazel crashed due to an internal error|Unrecoverable error while evaluating node|Unhandled exception thrown during build
   cause: Bazel itself crashed. The stack trace in the log says where.
   fix: Run `bazel clean --expunge` and build again, then try the latest patch release of this Bazel.

@@ -36,6 +36,21 @@
   cause: The build runs `${program}`, which is not installed or not on the PATH that Bazel gives its actions.
   fix: Install it. If it is outside /bin and /usr/bin, pass the PATH on with --action_env=PATH. `slipway doctor` checks the usual tools.
 
+- id: missing-program
+  line: failed:? \(Exit 127\)
+  cause: The command ended with status 127, which means that a program in it, or a library of that program, was not found.
+  fix: --verbose_failures shows the command. Check that each program in it is installed and on the PATH that Bazel gives it.
+
+- id: illegal-instruction
+  line: Illegal instruction|failed:? \(Exit 132\)
+  cause: A program that the build runs uses instructions that this machine's processor lacks.
+  fix: Keep -march and -mavx flags that this machine cannot run out of --host_copt. A downloaded tool needs a newer processor.
+
+- id: tool-crash
+  line: Segmentation fault|failed:? \(Exit 139\)
+  cause: A program that the build runs crashed.
+  fix: --verbose_failures shows the command, to run by hand. If the build made that program, try another compiler version.
+
 - id: missing-linker
   line: "cannot find ['‘]ld['’]|invalid linker name in argument|Executable \"(ld|lld)[\\w.-]*\" doesn't exist"
   cause: The compiler cannot find the linker that it was told to use.
@@ -57,6 +72,18 @@
     - "Cannot open include file: '(?<header2>(stdio|stdlib|stddef|corecrt|crtdbg|windows|Windows)\\.h)'"
   cause: The compiler cannot find the standard header `${header}`, so its C or C++ library, SDK or sysroot is missing or is not where it looks.
   fix: Install the library's headers. clang on Linux needs the libstdc++-dev of the newest gcc that is installed. After any change of compiler or SDK, run `bazel clean --expunge`.
+
+- id: old-standard-library
+  line: "error:? '?(?<header>filesystem|optional|variant|any|string_view|charconv|memory_resource|span|bit|concepts|ranges|version|compare)'?(: No such file| file not found)"
+  cause: The C++ library has no <${header}>, so it is older than the standard that the source uses.
+  fix: Use a newer compiler, NDK or sysroot. clang on Linux takes the library of the installed gcc.
+
+- id: old-intrinsics
+  line:
+    - "(unknown type name|undeclared (identifier|function)|implicit declaration of function) ['‘](?<name>_mm\\w+|__m(128|256|512)\\w*|_tile_\\w+|v[a-z0-9]+(_lane|_laneq|_n)?_b?[fsu](8|16|32|64)\\w*|__bf16|_Float16|b?float16x\\w+)"
+    - "error: ['‘](?<name2>_mm\\w+|__m(128|256|512)\\w*|_tile_\\w+|v[a-z0-9]+(_lane|_laneq|_n)?_b?[fsu](8|16|32|64)\\w*|__bf16|_Float16)['’] (was not declared|does not name|is not supported|undeclared)"
+  cause: The compiler does not offer `${name}`. It is older than that instruction set, or its flags do not turn the set on.
+  fix: Use a newer compiler, check -march and -mfpu in --copt, or turn off the kernels that need it.
 
 - id: missing-header
   line:
@@ -120,7 +147,7 @@
 - id: undefined-symbol
   line:
     - "undefined reference to [`'‘](?<symbol>[^'’]+)|undefined (hidden )?symbol: (?<symbol2>.+)|unresolved external symbol (?<symbol3>.+?)( referenced in|$)"
-    - "Symbol not found: (?<symbol4>\\S+)"
+    - "Symbol not found: (?<symbol4>\\S+)|symbol not found in flat namespace .(?<symbol5>\\w+)"
   cause: Nothing that is linked defines `${symbol}`.
   fix: &undefined Find the library that should, and add it to `deps` or `linkopts`. If it is there, it was built for another processor, version or C++ library, or a `select` left its source out.
 

@@ -20,7 +20,7 @@
 
 - id: out-of-memory
   line:
-    - 'failed:? \((Killed|Exit 137)\)|Killed signal terminated program|terminated with signal 9'
+    - 'failed:? \((Killed|Exit 137)\)|Killed signal terminated program|terminated with signal 9|^\s*Killed$|[0-9] Killed '
     - '(internal compiler error|unable to execute command): Killed|died due to signal 9'
     - 'virtual memory exhausted|memory exhausted$|Cannot allocate memory|error (C1002|C1060|C1076|LNK1102)'
     - '(cc1(plus)?|LLVM ERROR): out of memory|Server terminated abruptly'
@@ -49,6 +49,16 @@
     Use a case-sensitive disk. In a container, that is any folder that is not a mount from macOS or Windows:
       slipway build --cache-dir DIR
     Bazel's own flag for this is --output_user_root.
+
+- id: line-endings
+  line: "\\$'[^']*\\\\r'|(\\\\r|\\^M)['’]?: (No such file|bad interpreter|command not found)"
+  cause: A script has Windows line endings (CRLF), which the shell takes for part of the command.
+  fix: Check the source out again with `git config core.autocrlf false`.
+
+- id: space-in-path
+  line: "[A-Za-z]:[/\\\\]Program'?:? (No such file|is not recognized|command not found)|can't open file '[A-Za-z]:[/\\\\]+Program'"
+  cause: A path under `Program Files` was split at its space by a command that does not quote it.
+  fix: Install that program, usually Python or bash, in a folder without spaces.
 
 - id: command-too-long
   line: Argument list too long|[Cc]ommand line is too long|command is longer than CreateProcessW|CreateProcess.*extension is too long

@@ -13,6 +13,12 @@
   cause: The bash that Bazel ran cannot see this Windows path. Unless the path is wrong, it is WSL's bash rather than MSYS2's.
   fix: *bash
 
+- id: windows-bash
+  line: Could not find files for the given pattern
+  near: in get_bash_bin
+  cause: Bazel finds no bash, which it needs on Windows for genrules and patches.
+  fix: *bash
+
 - id: visual-studio-not-found
   line: (?i)couldn't find (a valid )?Visual C\+\+ build tools|Visual C\+\+ build tools not found|vc_installation_error|VCVARSALL\.BAT.*(missing|not found)
   cause: Bazel finds no Visual C++. Before 6.3 it cannot see Visual Studio 2022 from 17.6 on, even where that is installed.
