@@ -3,7 +3,8 @@ name: Release
 
 on:
   push:
-    tags: ["[0-9]+.[0-9]+.[0-9]+*", "v[0-9]+.[0-9]+.[0-9]+*"]
+    # 2.19.0 or 20250814.1; 2025-08-12; 20200225. Each may have a `v` and a -pN.
+    tags: ["v?[0-9]+.[0-9]+*", "v?[0-9]+-[0-9]+-[0-9]+*", "v?[0-9]+", "v?[0-9]+-p[0-9]+"]
   workflow_dispatch:
     inputs:
       version:

@@ -71,7 +71,7 @@ enum Verb {
     Analyse(analyse::Args),
     /// Patch, build, package and audit into `dist/<release>/`
     Build(build::Args),
-    /// Try patches without building, or save edits as a new one
+    /// Try patches without building, or save edits in a new or an existing one
     Patches(patches::Args),
     /// Name the cause and the fix of a failed build, from its log
     Diagnose(diagnose::Args),

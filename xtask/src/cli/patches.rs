@@ -21,7 +21,7 @@ pub struct Args {
 enum Action {
     /// Try every selected patch without building, and list all results
     Check(Selection),
-    /// Print the path of a patched work tree, in which to edit files for `patches new`
+    /// Print the path of a patched work tree, in which to edit files for `patches new` or `patches amend`
     Edit(Selection),
     /// Save the edits in the work tree as patches/NAME.yaml and patches/NAME.diff
     New {
@@ -30,6 +30,13 @@ enum Action {
         /// What breaks without it. Release notes show this [default: the name]
         #[arg(long, value_name = "TEXT")]
         why: Option<String>,
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Fold the edits in the work tree into the patch NAME
+    Amend {
+        /// A patch that the work tree has
+        name: Name,
         #[command(flatten)]
         selection: Selection,
     },
@@ -50,7 +57,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
             if !tree.edits.is_empty() {
                 cx.progress().step(&format!("keeping your edits to {}", text::count(tree.edits.len(), "file")));
             }
-            cx.progress().step("edit files in this tree, then run `slipway patches new NAME` with the same options");
+            cx.progress().step("edit files in this tree, then run `slipway patches new NAME` or `amend NAME` with the same options");
             cx.emit(&tree, || tree.path.to_string())?;
             Ok(Status::Done)
         }
@@ -60,6 +67,13 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
             let saved = patches::save_edits(&matrix, &plan, patch, selection.out.as_deref(), &downloads)?;
             cx.progress().step(&format!("it applies to {} alone; widen its `when` if need be", plan.release.upstream));
             cx.emit(&saved, || format!("{}\n{}", saved.patch, saved.diff))?;
+            Ok(Status::Done)
+        }
+        Action::Amend { name, selection } => {
+            let plan = selection.plan(&matrix)?;
+            let amended = patches::amend(&matrix, &plan, name, selection.out.as_deref(), &downloads)?;
+            cx.progress().step("run `slipway patches check` for any other versions and targets that get this patch");
+            cx.emit(&amended, || amended.written.iter().map(|path| format!("{path}\n")).collect())?;
             Ok(Status::Done)
         }
     }

@@ -1,4 +1,4 @@
-//! `patches`: tries a plan's patches, opens a work tree to edit, and saves the edits as a new patch.
+//! `patches`: tries a plan's patches, opens a work tree to edit, and saves the edits in a new patch or an old one.
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,9 +10,9 @@ use crate::{
         matrix::{Matrix, Name, Patch},
         plan::Plan,
     },
-    source::{self, Checked, Draft, Saved, WorkTree},
+    source::{self, Amended, Checked, Draft, Saved, WorkTree},
     store::downloads::Downloads,
-    util::error::usage,
+    util::{error::usage, text::suggest},
 };
 
 /// A work tree that is ready to be edited.
@@ -54,13 +54,38 @@ pub(crate) fn save_edits(
     out: Option<&Utf8Path>,
     downloads: &Downloads<'_>,
 ) -> Result<Saved> {
-    if !source::tree_path(plan, downloads.cache).is_dir() {
-        return Err(usage("this version has no work tree yet; `slipway patches edit` makes one to edit in"));
-    }
     let id = without_extension(patch.name);
     let why = patch.why.filter(|why| !why.trim().is_empty()).unwrap_or_else(|| id.replace(['-', '_'], " "));
     let draft = Draft { id, why, version: plan.release.upstream.clone(), targets: patch.targets };
-    draft.save(matrix, &mut open_tree(plan, out, downloads)?, downloads)
+    draft.save(matrix, &mut open_edited_tree(plan, out, downloads)?, downloads)
+}
+
+pub(crate) fn amend(
+    matrix: &Matrix,
+    plan: &Plan,
+    name: Name,
+    out: Option<&Utf8Path>,
+    downloads: &Downloads<'_>,
+) -> Result<Amended> {
+    let id = without_extension(name);
+    let Some(patch) = matrix.patches.iter().find(|patch| patch.id == id) else {
+        let advice = suggest(&id, matrix.patches.iter().map(|patch| &patch.id));
+        return Err(usage(format!("unknown patch `{id}`; {advice}")));
+    };
+    if let Some(repository) = &patch.spec.repository {
+        return Err(usage(format!(
+            "`{id}` patches the repository `{repository}`, which is not in the work tree; edit `{}` itself",
+            patch.file
+        )));
+    }
+    source::amend(matrix, patch, &mut open_edited_tree(plan, out, downloads)?, downloads)
+}
+
+fn open_edited_tree(plan: &Plan, out: Option<&Utf8Path>, downloads: &Downloads<'_>) -> Result<WorkTree> {
+    if !source::tree_path(plan, downloads.cache).is_dir() {
+        return Err(usage("this version has no work tree yet; `slipway patches edit` makes one to edit in"));
+    }
+    open_tree(plan, out, downloads)
 }
 
 fn open_tree(plan: &Plan, out: Option<&Utf8Path>, downloads: &Downloads<'_>) -> Result<WorkTree> {

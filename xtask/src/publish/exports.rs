@@ -51,6 +51,11 @@ pub fn since_published(job: &Job, github: &GitHub, history: &History) -> Result<
 pub fn since_local(job: &Job) -> Result<Option<ExportChanges>> {
     let siblings = job.candidate.folder().parent().map(file_names).unwrap_or_default();
     let releases = siblings.iter().filter_map(|name| name.parse::<Release>().ok());
+    let is_ours = |release: &Release| {
+        release.upstream.is_numbered_like(&job.candidate.release().upstream)
+            || local_folder(job, release).join(dist::MANIFEST).is_file()
+    };
+    let releases = releases.filter(is_ours);
     let Some(previous) = releases.filter(|release| release < job.candidate.release()).max() else { return Ok(None) };
     let folder = local_folder(job, &previous);
     let find = |name: &str| Ok(Some(folder.join(name)).filter(|path| path.is_file()));

@@ -2,7 +2,10 @@
 
 use anyhow::{Result, ensure};
 
-use super::github::{GitHub, RemoteRelease};
+use super::{
+    github::{GitHub, RemoteRelease},
+    notes,
+};
 use crate::{
     formats::version::{MAX_REVISION, Release, Upstream},
     recipe::matrix::Publishing,
@@ -50,12 +53,20 @@ impl History {
 
     /// The highest published release below `release`.
     pub(super) fn previous(&self, release: &Release) -> Option<&(Release, RemoteRelease)> {
-        self.all_published().rfind(|(number, _)| number < release)
+        self.published_beside(release).rfind(|(number, _)| number < release)
     }
 
     /// A prerelease cannot be latest, so a higher one does not stand in the way.
     pub(super) fn would_be_latest(&self, release: &Release) -> bool {
-        self.all_published().all(|(number, remote)| remote.prerelease || number <= release)
+        self.published_beside(release).all(|(number, remote)| remote.prerelease || number <= release)
+    }
+
+    /// Those that `release` is ordered among. Someone's nightly `20250814` is no release of a project at 2.19.0.
+    fn published_beside(&self, release: &Release) -> impl DoubleEndedIterator<Item = &(Release, RemoteRelease)> + use<'_> {
+        let upstream = release.upstream.clone();
+        self.all_published().filter(move |(number, remote)| {
+            number.upstream.is_numbered_like(&upstream) || remote.notes().contains(notes::SIGNATURE)
+        })
     }
 
     fn highest_of(&self, upstream: &Upstream) -> Option<&Release> {
@@ -93,6 +104,15 @@ mod tests {
         assert_eq!(next("1.0.0").unwrap(), release("1.0.0-p3"));
         assert_eq!(next("1.2.0").unwrap(), release("1.2.0"));
         assert!(next("1.1.0").is_err());
+    }
+
+    #[test]
+    fn a_release_that_is_numbered_otherwise_counts_only_if_slipway_made_it() {
+        let mut history = history(&["1.0.0", "2", "2025-08-12", "20250814"], &[]);
+        assert!(history.would_be_latest(&release("1.1.0")) && !history.would_be_latest(&release("2025-08-05-p1")));
+        assert_eq!(history.previous(&release("3.0.0")).unwrap().0, release("1.0.0"));
+        history.0[2].1.body = Some(notes::SIGNATURE.to_owned());
+        assert!(!history.would_be_latest(&release("1.1.0")));
     }
 
     #[test]

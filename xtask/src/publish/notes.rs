@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// A comment at the end, by which Slipway knows its own notes.
-const SIGNATURE: &str = "<!-- Written by Slipway. -->";
+pub(super) const SIGNATURE: &str = "<!-- Written by Slipway. -->";
 /// Begins the comment that names the build, by the hash of its `SHA256SUMS`.
 const BUILD: &str = "<!-- Build ";
 /// GitHub refuses notes of more than 125,000 characters.

@@ -11,7 +11,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    recipe::matrix::line_ends,
+    recipe::matrix::{AddedFile, line_ends},
     util::digest::{Hashing, Sha256},
 };
 
@@ -150,6 +150,12 @@ impl Content {
             }
             other => other,
         }
+    }
+}
+
+impl From<&AddedFile> for Content {
+    fn from(added: &AddedFile) -> Self {
+        Self::File(added.bytes.clone(), if added.is_script() { Mode::Executable } else { Mode::Plain })
     }
 }
 

@@ -59,6 +59,7 @@ impl Draft {
             sha256: Sha256::of(&diff),
             diff: Some(diff.clone()),
             diff_bytes: Some(diff.clone().into_bytes()),
+            added: Default::default(),
         };
         let is_in_tree = |other: &&Patch| tree.state.ledger.patches.contains(&other.id);
         let mut sequence: Vec<&Patch> = matrix.patches.iter().filter(is_in_tree).collect();
@@ -87,7 +88,7 @@ impl Draft {
 
     /// The patch's own file. JSON's strings and lists are YAML too, and keep any text as it is.
     fn yaml(&self) -> Result<String> {
-        let mut text = format!("when:\n  version: \"{}\"\n", self.version);
+        let mut text = format!("when:\n  version: \"{}\"\n", self.version.exact_range());
         if !self.targets.is_empty() {
             text += &format!("  target: {}\n", serde_json::to_string(&self.targets)?);
         }

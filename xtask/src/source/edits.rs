@@ -50,7 +50,7 @@ pub fn set_aside(edits: &Snapshot, state: &State, store: &Store, downloads: &Dow
     files::write(&saved, diff).with_context(failed)?;
     downloads.progress.warn(&format!(
         "{} in `{root}` had edits that no patch holds ({}). They are undone, and saved in `{saved}`. \
-         To ship them, put them back with `git apply` and run `slipway patches new`",
+         To ship them, put them back with `git apply` and run `slipway patches new` or `amend`",
         text::count(edits.len(), "file"),
         text::some_of(edits.keys(), 5),
     ));

@@ -3,14 +3,11 @@
 use camino::Utf8Path;
 
 use super::walk::Found;
+use crate::util::files::is_clutter;
+pub(super) use crate::util::files::is_personal;
 
 /// Bazel rewrites this as it pleases.
 pub const BAZEL_LOCK: &str = "MODULE.bazel.lock";
-
-/// Whether a file or folder of this name belongs to someone's checkout, and not to the source.
-pub fn is_personal(name: &str) -> bool {
-    matches!(name, ".git" | ".vscode" | ".idea" | ".DS_Store")
-}
 
 /// Whether this is one of the links to its outputs that Bazel makes.
 pub fn is_bazel_link(found: &Found) -> bool {
@@ -24,8 +21,7 @@ pub fn is_left_by_tool(root: &Utf8Path, found: &Found) -> bool {
 }
 
 fn has_tool_name(path: &str) -> bool {
-    let is_editor_backup = path.ends_with(".swp") || path.ends_with('~');
-    path == BAZEL_LOCK || is_editor_backup || path.split('/').any(|part| is_personal(part) || part == "__pycache__")
+    path == BAZEL_LOCK || is_clutter(path)
 }
 
 /// Bazel writes a `MODULE.bazel` of comments where there is none.

@@ -5,7 +5,7 @@ use camino::Utf8Path;
 use xshell::cmd;
 
 use super::{content::Content, git};
-use crate::util::files::Scratch;
+use crate::{recipe::matrix::line_ends, util::files::Scratch};
 
 /// One file, before and after. `None` is no file.
 #[derive(Clone)]
@@ -26,6 +26,23 @@ impl Change {
             after: Some(after.clone().with_lf()),
         };
         if converted.is_plain_text() { converted } else { self }
+    }
+
+    /// Gives the file the kind of line end that it had before, whichever kind the editor saved.
+    pub fn keeping_line_ends(self) -> Self {
+        let had_crlf = self.before.as_ref().and_then(Content::bytes).map(line_ends::has_crlf);
+        match had_crlf {
+            Some(false) => Self { after: self.after.map(Content::with_lf), ..self },
+            Some(true) if self.before.as_ref().is_some_and(Content::is_crlf) => {
+                Self { after: self.after.map(Content::with_crlf), ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// Whether only one side has CRLF throughout.
+    pub fn converts_line_ends(&self) -> bool {
+        self.before.as_ref().is_some_and(Content::is_crlf) != self.after.as_ref().is_some_and(Content::is_crlf)
     }
 
     /// Whether both sides are the same.

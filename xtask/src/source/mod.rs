@@ -6,12 +6,13 @@
 //! |---|---|
 //! | `content`, `walk`, `ignored`, `layout`, `own_files` | Files, their fingerprints, and where things are in the cache |
 //! | `git`, `folder`, `unpack`, `origin` | Give a source's untouched files |
-//! | `apply_diff`, `make_diff`, `replace`, `cherry_pick` | One kind of change each |
+//! | `apply_diff`, `make_diff`, `merge`, `replace`, `cherry_pick` | One kind of change each |
 //! | `binary_index`, `index`, `state`, `scan` | What a tree should hold, and what it does hold |
 //! | `store`, `edits`, `tree` | Change a tree, and lose no one's edits |
 //! | `overlay` | Works out patches in memory, before the tree is changed |
-//! | `work_tree`, `check`, `draft` | What the rest of Slipway calls |
+//! | `work_tree`, `check`, `draft`, `amend` | What the rest of Slipway calls |
 
+mod amend;
 mod apply_diff;
 mod binary_index;
 mod check;
@@ -25,6 +26,7 @@ mod ignored;
 mod index;
 mod layout;
 mod make_diff;
+mod merge;
 mod origin;
 mod overlay;
 mod own_files;
@@ -37,7 +39,10 @@ mod unpack;
 mod walk;
 mod work_tree;
 
-pub(crate) use self::origin::{Hashed, ProjectFolders, resolve_for_plan};
+pub(crate) use self::{
+    amend::{Amended, amend},
+    origin::{Hashed, ProjectFolders, resolve_for_plan},
+};
 pub use self::{
     check::{Checked, FetchRepository, PatchState, check},
     cherry_pick::prefetch,

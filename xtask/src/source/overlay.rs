@@ -10,13 +10,14 @@ use super::{
     tree::{Changes, Tree},
 };
 use crate::{
-    recipe::matrix::{Patch, Rename, Replace},
+    recipe::matrix::{AddedFile, Patch, Rename, Replace},
     store::{dist::PatchRecord, downloads::Downloads},
     util::files,
 };
 
 const ALREADY_FIXED: &str = "the fix is there already; narrow the patch's `when.version`, or set `maybe_fixed: true`";
 
+#[derive(Clone)]
 pub struct Overlay<'a> {
     pub changes: Changes,
     tree: &'a Tree,
@@ -59,6 +60,9 @@ impl<'a> Overlay<'a> {
 
     fn apply_each_edit(&mut self, patch: &Patch) -> Result<Vec<Effect>> {
         let mut effects = Vec::new();
+        for added in patch.added.iter() {
+            effects.push(self.add(added, patch)?);
+        }
         if let Some(pick) = &patch.spec.cherry_pick {
             let diff = cherry_pick::download(pick, self.downloads)?;
             effects.push(self.diff(&diff, patch)?);
@@ -73,6 +77,22 @@ impl<'a> Overlay<'a> {
             effects.push(self.rename(rename, patch)?);
         }
         Ok(effects)
+    }
+
+    fn add(&mut self, added: &AddedFile, patch: &Patch) -> Result<Effect> {
+        let (path, content) = (added.to.as_str(), Content::from(added));
+        if !added.overwrite
+            && let Some(present) = self.get(path)?
+        {
+            ensure!(
+                present.bytes() == content.bytes(),
+                "cannot add `{path}`: the source has it; set `overwrite: true`, or narrow the patch's `when.version`"
+            );
+            ensure!(patch.spec.maybe_fixed, "the source has this very `{path}`: {ALREADY_FIXED}");
+            return Ok(Effect::AlreadyFixed);
+        }
+        self.write(path, content)?;
+        Ok(Effect::Changed)
     }
 
     fn diff(&mut self, bytes: &[u8], patch: &Patch) -> Result<Effect> {
@@ -138,7 +158,8 @@ impl<'a> Overlay<'a> {
 
     fn is_folder(&self, path: &str) -> bool {
         let prefix = format!("{path}/");
-        let changed_inside = self.changes.keys().map(String::as_str).filter(|other| other.starts_with(&prefix));
+        let from_prefix_on = self.changes.range(prefix.clone()..).map(|(other, _)| other.as_str());
+        let changed_inside = from_prefix_on.take_while(|other| other.starts_with(&prefix));
         self.tree.state.index.paths_in(path).chain(changed_inside).any(|inside| self.has(inside))
     }
 
@@ -153,7 +174,7 @@ impl<'a> Overlay<'a> {
         if let Some(file) = content::folders_of(path).find(|folder| self.has(folder)) {
             bail!("cannot write `{path}`: `{file}` is a file or a link, not a folder");
         }
-        ensure!(!self.is_folder(path), "`{path}` is a folder, not a file");
+        ensure!(!self.is_folder(path), "`{path}` is a folder, not a file; give the file's own path");
         self.changes.insert(path.to_owned(), Some(content));
         Ok(())
     }

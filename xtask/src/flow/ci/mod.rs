@@ -3,4 +3,5 @@
 pub mod actions;
 pub mod jobs;
 pub mod merge;
+mod news;
 pub mod watch;

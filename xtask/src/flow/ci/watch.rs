@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::news::new_releases;
 use crate::{
     flow::{
         patches,
@@ -82,10 +83,10 @@ pub(crate) fn try_new_releases(
 pub fn watch(matrix: &Matrix, limit: usize, check: impl Fn(&Plan) -> Result<Vec<Checked>>) -> Result<Report> {
     let unnamed = "the matrix does not say where upstream's tags are; set `upstream.git` to its repository";
     let url = matrix.spec.upstream.git.as_deref().ok_or_else(|| usage(unnamed))?;
-    let known: BTreeSet<&Upstream> = matrix.spec.upstream.versions.keys().collect();
+    let tags = source::tags(url, &matrix.folder)?;
 
     let mut report = Report { releases: Vec::new(), not_tried: Vec::new() };
-    for (version, tag) in new_releases(source::tags(url, &matrix.folder)?, &known) {
+    for (version, tag) in new_releases(&matrix.spec.upstream, &tags)? {
         if report.releases.len() == limit {
             report.not_tried.push(version);
             continue;
@@ -98,23 +99,6 @@ pub fn watch(matrix: &Matrix, limit: usize, check: impl Fn(&Plan) -> Result<Vec<
         report.releases.push(NewRelease { version, tag, patches, error, analysis: None, analysis_error: None });
     }
     Ok(report)
-}
-
-/// The versions that are worth adding to the matrix, newest first, each with one of its tags.
-fn new_releases(tags: impl IntoIterator<Item = String>, known: &BTreeSet<&Upstream>) -> Vec<(Upstream, String)> {
-    // Release candidates are not three numbers, and so are left out.
-    let releases = tags.into_iter().filter_map(|tag| Some((tag.parse().ok()?, tag)));
-    let mut new: Vec<(Upstream, String)> = releases.filter(|(version, _)| is_newer(version, known)).collect();
-    new.sort_by(|a, b| b.cmp(a));
-    new.dedup_by(|a, b| a.0 == b.0);
-    new
-}
-
-/// Above all that the matrix has, or above all that it has of the same line. Other gaps were left on purpose.
-fn is_newer(version: &Upstream, known: &BTreeSet<&Upstream>) -> bool {
-    let line = |version: &Upstream| (version.semver().major, version.semver().minor);
-    let highest = known.iter().rfind(|other| line(other) == line(version)).or(known.last());
-    highest.is_none_or(|highest| version > *highest)
 }
 
 fn try_patches(
@@ -210,17 +194,4 @@ fn analysis_markdown(analysis: &Analysis) -> String {
         }
     }
     page
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_release_is_new_above_the_matrix_or_above_its_own_line() {
-        let known: Vec<Upstream> = ["2.9.1", "2.11.0"].map(|version| version.parse().unwrap()).into();
-        let tags = ["v2.9.0", "v2.9.1", "v2.9.3", "v2.10.0", "v2.12.0", "2.12.0", "v2.13.0-rc1", "nightly"];
-        let new = new_releases(tags.map(str::to_owned), &known.iter().collect());
-        assert_eq!(new.iter().map(|(_, tag)| tag).collect::<Vec<_>>(), ["v2.12.0", "v2.9.3"]);
-    }
 }

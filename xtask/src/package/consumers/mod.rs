@@ -39,11 +39,11 @@ fn words(rules: &[&PackageRule], key: fn(&PackageRule) -> &Vec<Word>) -> Vec<Str
     rules.iter().flat_map(|rule| key(rule)).map(Word::to_string).collect()
 }
 
-/// `2.9.1.1` for 2.9.1-p1, for tools whose versions are only integers.
+/// `2.9.1.1` for 2.9.1-p1, for tools whose versions are only integers. The revision is always the fourth.
 pub fn release_in_integers(release: &Release) -> String {
     match release.revision {
-        0 => release.upstream.to_string(),
-        revision => format!("{}.{revision}", release.upstream),
+        0 => release.upstream.semver().to_string(),
+        revision => format!("{}.{revision}", release.upstream.semver()),
     }
 }
 
@@ -68,6 +68,8 @@ mod tests {
     fn a_revision_is_the_fourth_number() {
         assert_eq!(release_in_integers(&"2.9.0".parse().unwrap()), "2.9.0");
         assert_eq!(release_in_integers(&"2.9.1-p10".parse().unwrap()), "2.9.1.10");
+        assert_eq!(release_in_integers(&"1.3-p1".parse().unwrap()), "1.3.0.1");
+        assert_eq!(release_in_integers(&"2025-08-12".parse().unwrap()), "2025.8.12");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Reads and checks `matrix.yaml` and `patches/`.
 
+mod added_files;
 mod bundles;
 mod debugging;
 pub(crate) mod diff_file;
@@ -8,9 +9,11 @@ mod needs;
 mod packaging;
 mod patch;
 mod patch_folder;
+mod patch_rewrite;
 mod publishing;
 mod smoke;
 mod spec;
+mod upstream_tag;
 mod validate;
 mod values;
 mod when;
@@ -19,6 +22,7 @@ mod yaml;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub(crate) use self::added_files::AddedFile;
 pub(crate) use self::validate::{is_bazel_release, label_problem, min_os_problem, unknown_version};
 pub use self::{
     bundles::*, debugging::*, needs::*, packaging::*, patch::*, publishing::*, smoke::*, spec::*, values::*, when::*,

@@ -1,10 +1,12 @@
-//! The `patches/` folder: one YAML file for each fix, and the diffs that they name.
+//! The `patches/` folder: one YAML file for each fix, and the diffs and files that they name.
+
+use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Name, When};
+use super::{AddedFile, Name, When};
 use crate::util::{digest::Sha256, files::RelPath};
 
 /// One fix. Its edits apply in the order of these keys.
@@ -20,6 +22,9 @@ pub struct PatchSpec {
     pub maybe_fixed: bool,
     /// Patch this repository that Bazel fetches, instead of the upstream's own files.
     pub repository: Option<Name>,
+    /// Files and folders beside this file, to put into the source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) add: Vec<Add>,
     pub cherry_pick: Option<CherryPick>,
     /// A unified diff in this folder.
     pub diff: Option<RelPath>,
@@ -27,6 +32,22 @@ pub struct PatchSpec {
     pub replace: Vec<Replace>,
     #[serde(default)]
     pub rename: Vec<Rename>,
+}
+
+/// A file, or a folder's files, to put into the source.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Add {
+    /// Relative to the patch.
+    pub from: RelPath,
+    /// Its path in the source. Default: a file keeps its name, and it or a folder's files go to the top.
+    pub to: Option<RelPath>,
+    /// Replace files that the source has.
+    #[serde(default)]
+    pub overwrite: bool,
+    /// Keep the CRLF line ends and byte order mark of text.
+    #[serde(default)]
+    pub verbatim: bool,
 }
 
 /// An upstream commit or pull request.
@@ -67,6 +88,8 @@ pub struct Patch {
     pub diff: Option<String>,
     /// What is applied: the bytes of `spec.diff`, which may have any line ends and encoding.
     pub diff_bytes: Option<Vec<u8>>,
+    /// The files that `spec.add` names.
+    pub(crate) added: Arc<Vec<AddedFile>>,
     /// Of all that decides what the patch does; not of `when` or `why`.
     pub sha256: Sha256,
 }

@@ -1,26 +1,41 @@
 //! Loads `patches/`.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    Patch, PatchSpec, Spec,
+    AddedFile, Patch, PatchSpec, Spec, added_files,
     diff_file::{self, Diff},
     line_ends, validate,
     yaml::Document,
 };
 use crate::util::{digest::Sha256, error::usage, files::RelPath, text::suggest};
 
-const MAX_DIFF_BYTES: u64 = 16_000_000;
+pub(super) const MAX_DIFF_BYTES: u64 = 16_000_000;
 
 pub fn load(folder: &Utf8Path, matrix: &Spec) -> Result<Vec<Patch>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
-    let diffs = files_ending_in(folder, ["patch", "diff"])?;
-    let mut patches = Vec::new();
+    let mut documents = Vec::new();
     for file in files_ending_in(folder, ["yaml", "yml"])? {
-        patches.push(load_patch(&file, matrix, &diffs)?);
+        documents.push((parse(&file), file));
+    }
+    let added = added_paths(&documents);
+    let is_in_added_folder = |file: &Utf8Path| file.ancestors().skip(1).any(|folder| added.contains(folder));
+    let mut diffs = files_ending_in(folder, ["patch", "diff"])?;
+    diffs.retain(|diff| !added.contains(diff) && !is_in_added_folder(diff));
+
+    // A patch's own mistake comes before those of the YAML files that it was meant to add.
+    documents.sort_by_key(|(_, file)| file.components().count());
+    let mut patches = Vec::new();
+    for (parsed, file) in documents {
+        let is_added = is_in_added_folder(&file) || (added.contains(&file) && parsed.is_err());
+        if !is_added {
+            patches.push(load_patch(&file, parsed, matrix, &diffs)?);
+        }
     }
     patches.sort_by(|a, b| a.id.cmp(&b.id));
     if let Some([a, b]) = patches.array_windows().find(|[a, b]| a.id == b.id) {
@@ -28,6 +43,26 @@ pub fn load(folder: &Utf8Path, matrix: &Spec) -> Result<Vec<Patch>> {
     }
     ensure_all_used(&diffs, &patches)?;
     Ok(patches)
+}
+
+/// A YAML file, which may prove to be no patch.
+type Parsed = Result<(Document, PatchSpec)>;
+
+fn parse(file: &Utf8Path) -> Parsed {
+    let document = Document::read(file)?;
+    let spec = document.parse()?;
+    Ok((document, spec))
+}
+
+/// The files and folders that patches add to the source. Their YAML files and diffs are not Slipway's to read.
+fn added_paths(documents: &[(Parsed, Utf8PathBuf)]) -> BTreeSet<Utf8PathBuf> {
+    let mut paths = BTreeSet::new();
+    for (parsed, file) in documents {
+        if let (Ok((_, spec)), Some(folder)) = (parsed, file.parent()) {
+            paths.extend(spec.add.iter().map(|add| add.from.under(folder)));
+        }
+    }
+    paths
 }
 
 /// In any letter case and at any depth, less hidden files.
@@ -54,14 +89,15 @@ fn ensure_all_used(diffs: &[Utf8PathBuf], patches: &[Patch]) -> Result<()> {
     )))
 }
 
-fn load_patch(file: &Utf8Path, matrix: &Spec, diffs: &[Utf8PathBuf]) -> Result<Patch> {
+fn load_patch(file: &Utf8Path, parsed: Parsed, matrix: &Spec, diffs: &[Utf8PathBuf]) -> Result<Patch> {
     let id = file.file_stem().unwrap_or_default().parse().map_err(|why| usage(format!("{file}: {why}")))?;
-    let document = Document::read(file)?;
-    let spec: PatchSpec = document.parse()?;
+    let (document, spec) = parsed?;
     validate::when(matrix, &spec.when).map_err(|(key, message)| document.mistake(&[&"when", &key], message))?;
     validate::reason(&spec.why).map_err(|(key, message)| document.mistake(&[&key], message))?;
-    if spec.diff.is_none() && spec.cherry_pick.is_none() && spec.replace.is_empty() && spec.rename.is_empty() {
-        return Err(document.mistake(&[], "this patch does nothing; add `diff`, `replace`, `rename` or `cherry_pick`"));
+    let has_diff = spec.diff.is_some() || spec.cherry_pick.is_some();
+    if !has_diff && spec.add.is_empty() && spec.replace.is_empty() && spec.rename.is_empty() {
+        let message = "this patch does nothing; give it `add`, `diff`, `replace`, `rename` or `cherry_pick`";
+        return Err(document.mistake(&[], message));
     }
     if let Some(index) = spec.replace.iter().position(|edit| edit.find.is_empty() || edit.find == edit.with) {
         return Err(document.mistake(&[&"replace", &index], "`find` must be some text, and differ from `with`"));
@@ -70,8 +106,13 @@ fn load_patch(file: &Utf8Path, matrix: &Spec, diffs: &[Utf8PathBuf]) -> Result<P
         Some(name) => Some(read_diff(name, file, diffs).map_err(|error| document.mistake(&[&"diff"], error))?),
         None => None,
     };
-    let sha256 = hash(&spec, diff_bytes.as_deref())?;
-    Ok(Patch { id, file: file.to_owned(), spec, diff: diff_bytes.as_deref().map(as_text), diff_bytes, sha256 })
+    let mut added = added_files::Reader::default();
+    for (index, add) in spec.add.iter().enumerate() {
+        added.read(add, file.parent().unwrap_or(file)).map_err(|error| document.mistake(&[&"add", &index], error))?;
+    }
+    let sha256 = hash_with_added(hash(&spec, diff_bytes.as_deref())?, &added.files)?;
+    let diff = diff_bytes.as_deref().map(as_text);
+    Ok(Patch { id, file: file.to_owned(), spec, diff, diff_bytes, added: added.files.into(), sha256 })
 }
 
 /// Reads the diff that the patch in `file` names. `diffs` are all that the folder has.
@@ -98,4 +139,13 @@ fn hash(spec: &PatchSpec, diff: Option<&[u8]>) -> Result<Sha256> {
     });
     let cherry_pick = spec.cherry_pick.as_ref().map(|pick| pick.sha256);
     Sha256::of_value(&(&spec.repository, spec.maybe_fixed, cherry_pick, diff, &spec.replace, &spec.rename))
+}
+
+/// Added files count by where they go and what they hold, not by where they are kept.
+fn hash_with_added(other_edits: Sha256, added: &[AddedFile]) -> Result<Sha256> {
+    if added.is_empty() {
+        return Ok(other_edits);
+    }
+    let files: Vec<_> = added.iter().map(|file| (&file.to, Sha256::of(&file.bytes), file.overwrite)).collect();
+    Sha256::of_value(&(other_edits, files))
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SmokeTest, Tool, When};
+use super::{Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SmokeTest, Tool, When, upstream_tag::TagTemplate};
 use crate::{
     formats::{
         platform::{Arch, Os},
@@ -50,13 +50,16 @@ pub struct Spec {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UpstreamSpec {
-    /// A .tar.gz, .tar or .zip of the source. `{version}` stands for the version.
+    /// A .tar.gz, .tar or .zip of the source. `{version}` stands for the version, and `{tag}` for its tag.
     pub url: Option<String>,
     /// Tried in order when `url` fails.
     #[serde(default)]
     pub mirrors: Vec<String>,
     /// The git repository, for versions with a `ref`, for `--ref`, and to find new releases.
     pub git: Option<String>,
+    /// How the upstream spells its tags, such as "release-{version}". Default: "v{version}", or a date alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tag: Option<TagTemplate>,
     /// The licence's SPDX expression.
     pub license: Option<String>,
     /// The licence text in the source. Default: LICENSE.
@@ -66,7 +69,7 @@ pub struct UpstreamSpec {
     pub versions: IndexMap<Upstream, Pin>,
 }
 
-/// Where one version's source is: exactly one of `sha256`, `ref` and `path`.
+/// Where one version's source is: one of `sha256`, `ref` and `path`, or else its tag in `upstream.git`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pin {
@@ -77,6 +80,9 @@ pub struct Pin {
     /// A tag, branch or commit of `upstream.git`.
     #[serde(rename = "ref")]
     pub git_ref: Option<String>,
+    /// Its tag, where that does not follow `upstream.tag`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tag: Option<String>,
     /// A folder, relative to the matrix.
     pub path: Option<String>,
     /// The Bazel version that builds it.

@@ -1,15 +1,15 @@
 //! The mistakes that types cannot catch.
 
-use std::fmt::Display;
+use std::{collections::BTreeMap, fmt::Display};
 
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-use super::{FORMAT, Library, LibraryKind, Name, Pin, Rule, Spec, Target, When, yaml::Document};
+use super::{FORMAT, Library, LibraryKind, Name, Pin, Rule, Spec, Target, When, upstream_tag::is_tag, yaml::Document};
 use crate::{
     formats::{
         platform::{Cpu, Os},
-        version::{Dotted, Upstream},
+        version::{Dotted, MAX_COMPONENT, Range, Scheme, Upstream},
     },
     util::text::suggest,
 };
@@ -78,6 +78,12 @@ fn require(sound: bool, key: &'static str, message: impl Display) -> Result<(), 
 fn upstream(spec: &Spec) -> Result<(), Fault> {
     let versions = &spec.upstream.versions;
     require(!versions.is_empty(), "versions", "there are no versions; add one")?;
+    let mut by_numbers = BTreeMap::new();
+    for version in versions.keys() {
+        if let Some(twin) = by_numbers.insert(version.semver(), version) {
+            return Err(("versions", format!("`{twin}` and `{version}` are the same version; remove one")));
+        }
+    }
     match &spec.upstream.default {
         Some(default) if !versions.contains_key(default) => Err(("default", unknown_version(spec, default))),
         _ => Ok(()),
@@ -95,8 +101,16 @@ pub fn unknown_version(spec: &Spec, version: &Upstream) -> String {
 
 fn pin(spec: &Spec, pin: &Pin) -> Result<(), Fault> {
     let given = [pin.sha256.is_some(), pin.git_ref.is_some(), pin.path.is_some()];
-    let one = given.iter().filter(|given| **given).count() == 1;
-    require(one, "sha256", "a version needs exactly one of `sha256`, `ref` and `path`")?;
+    let sources = given.iter().filter(|given| **given).count();
+    let is_tagged = spec.upstream.git.is_some() && (pin.tag.is_some() || spec.upstream.tag.is_some());
+    require(
+        sources == 1 || (sources == 0 && is_tagged),
+        "sha256",
+        "a version needs exactly one of `sha256`, `ref` and `path`; to take its tag, set `upstream.git` and `tag`",
+    )?;
+    if let Some(tag) = pin.tag.as_deref().filter(|tag| !is_tag(tag)) {
+        return Err(("tag", format!("`{tag}` is not a tag; write this version's tag in full, as in release-1.2")));
+    }
     let has_url = pin.url.is_some() || spec.upstream.url.is_some();
     require(pin.sha256.is_none() || has_url, "sha256", "there is no archive for this hash; set `upstream.url`")?;
     require(pin.url.is_none() || pin.sha256.is_some(), "url", "an archive must be pinned; add its `sha256`")?;
@@ -192,7 +206,27 @@ pub fn label_problem(label: &str) -> Option<String> {
 }
 
 pub fn when(spec: &Spec, when: &When) -> Result<(), Fault> {
+    if let Some(range) = &when.version {
+        dates_spelt_alike(spec, range)?;
+    }
     targets(spec, "target", &when.target)
+}
+
+/// As numbers, 20250812 is above every date such as 2025-08-12, so mixing the two would select all or nothing.
+fn dates_spelt_alike(spec: &Spec, range: &Range) -> Result<(), Fault> {
+    let versions = &spec.upstream.versions;
+    let Some(example) = versions.keys().max() else { return Ok(()) };
+    let is_other_spelling = |first: u64| match example.scheme() {
+        Scheme::DashedDate => first > MAX_COMPONENT,
+        Scheme::CompactDate => (1000..=9999).contains(&first),
+        Scheme::Count | Scheme::Dotted | Scheme::Year => false,
+    };
+    let has_one_scheme = versions.keys().all(|version| version.scheme() == example.scheme());
+    require(
+        !has_one_scheme || !range.first_numbers().any(is_other_spelling),
+        "version",
+        format!("`{range}` does not spell dates as the versions do; write them like {example}"),
+    )
 }
 
 fn targets(spec: &Spec, key: &'static str, patterns: &[String]) -> Result<(), Fault> {

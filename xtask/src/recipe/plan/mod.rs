@@ -38,7 +38,8 @@ pub fn survey(matrix: &Matrix, request: &Request) -> Result<Plan> {
 
 /// Plans a version that the matrix lacks, from its git tag and with the Bazel of the version before it.
 pub fn plan_unlisted(matrix: &Matrix, version: &Upstream) -> Result<Plan> {
-    let request = Request { source: Some(SourceOverride::GitRef(format!("v{version}"))), ..Request::default() };
+    let tag = matrix.spec.upstream.tag_of(version);
+    let request = Request { source: Some(SourceOverride::GitRef(tag)), ..Request::default() };
     plan_unlisted_request(matrix, version, &request)
 }
 
@@ -116,7 +117,10 @@ fn source(matrix: &Matrix, request: &Request, version: &Upstream, pin: &Pin) -> 
     if let Some(sha256) = pin.sha256 {
         return Ok(Source::Archive { urls: archive_urls(upstream, version, pin), sha256 });
     }
-    Ok(Source::Folder { path: matrix.folder.join(pin.path.as_deref().unwrap_or_default()) })
+    match &pin.path {
+        Some(path) => Ok(Source::Folder { path: matrix.folder.join(path) }),
+        None => from_git(&upstream.tag_of(version)),
+    }
 }
 
 fn archive_urls(upstream: &UpstreamSpec, version: &Upstream, pin: &Pin) -> Vec<String> {
@@ -124,5 +128,6 @@ fn archive_urls(upstream: &UpstreamSpec, version: &Upstream, pin: &Pin) -> Vec<S
         Some(own) => vec![own],
         None => upstream.url.iter().chain(&upstream.mirrors).collect(),
     };
-    templates.iter().map(|url| url.replace("{version}", &version.to_string())).collect()
+    let tag = upstream.tag_of(version);
+    templates.iter().map(|url| url.replace("{version}", &version.to_string()).replace("{tag}", &tag)).collect()
 }

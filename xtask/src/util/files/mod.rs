@@ -1,6 +1,7 @@
 //! Files and folders: paths, text, whole-or-nothing writes, and locks.
 
 mod batch;
+mod clutter;
 mod lock;
 mod paths;
 mod rel_path;
@@ -8,7 +9,10 @@ mod scratch;
 mod text_file;
 mod write;
 
-pub(crate) use self::batch::Batch;
+pub(crate) use self::{
+    batch::Batch,
+    clutter::{is_clutter, is_personal},
+};
 pub use self::{
     lock::Lock,
     paths::{absolute, plain, real},

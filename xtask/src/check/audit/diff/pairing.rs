@@ -79,8 +79,8 @@ fn labels(member: &Member) -> Vec<String> {
 }
 
 fn without_versions(path: &str) -> String {
-    static NUMBER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(\.so)(\.[0-9]+)+|[0-9]+(\.[0-9]+)+(-p[0-9]+)?").expect("the pattern is fixed"));
+    const PATTERN: &str = r"(\.so)(\.[0-9]+)+|([0-9]+(\.[0-9]+)+|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8})(-p[0-9]+)?";
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("the pattern is fixed"));
     NUMBER.replace_all(path, "$1").into_owned()
 }
 
@@ -91,5 +91,6 @@ mod tests {
     #[test]
     fn release_numbers_and_soname_versions_are_dropped_but_processors_stay() {
         assert_eq!(without_versions("tf-2.19.0-p1-x86_64/libtf.so.2.19"), "tf--x86_64/libtf.so");
+        assert_eq!(without_versions("re2-2025-08-12-p1-x86_64/absl-20200225.a"), "re2--x86_64/absl-.a");
     }
 }

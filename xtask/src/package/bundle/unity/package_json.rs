@@ -55,7 +55,7 @@ fn agreed_name(known: Option<UnityName>, given: &str, path: &Utf8Path) -> Result
 fn set_own_keys(keys: &mut Map<String, Value>, name: &str, project: &Project, settings: &UnityBundle) {
     let version = match settings.version {
         UnityVersion::Ordered => project.release.ordered().to_string(),
-        UnityVersion::Release => project.release.to_string(),
+        UnityVersion::Release => project.release.spelt_as_semver(),
     };
     let stated = [
         ("name", Some(name)),
@@ -107,5 +107,15 @@ mod tests {
         let mut keys = serde_json::from_str(r#"{ "version": "0.1.0", "displayName": "Mine" }"#).unwrap();
         set_own_keys(&mut keys, "com.example.a", &project, &settings);
         assert_eq!([&keys["version"], &keys["displayName"]], ["2.9.1-p1", "Mine"]);
+    }
+
+    #[test]
+    fn a_date_becomes_semver_in_either_spelling() {
+        let project = Project::bare("a".parse().unwrap(), "2025-08-12-p1".parse().unwrap());
+        for (version, expected) in [(UnityVersion::Ordered, "2025.8.1301"), (UnityVersion::Release, "2025.8.12-p1")] {
+            let mut keys = Map::new();
+            set_own_keys(&mut keys, "com.example.a", &project, &UnityBundle { version, ..UnityBundle::default() });
+            assert_eq!([&keys["version"], &keys["slipwayRelease"]], [expected, "2025-08-12-p1"]);
+        }
     }
 }

@@ -1,49 +1,18 @@
 //! Release numbers, dotted numbers such as an OS or compiler version, and ranges of either.
 
-use std::{cmp::Ordering, fmt, str::FromStr};
+mod upstream;
 
+use std::{cmp::Ordering, fmt, str::FromStr, sync::LazyLock};
+
+use regex::Regex;
 use semver::{Version, VersionReq};
 
+pub(crate) use self::upstream::Scheme;
+pub use self::upstream::{MAX_COMPONENT, Upstream};
 use crate::util::keywords::written_as_text;
 
 /// The highest `-pN`: [`Release::ordered`] gives the revision two digits.
 pub const MAX_REVISION: u32 = 99;
-/// The highest of an upstream version's three numbers, so that `ordered` fits in 31 bits.
-pub const MAX_COMPONENT: u64 = 9_999_999;
-
-/// An upstream version: three plain numbers.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Upstream(Version);
-
-impl Upstream {
-    pub fn semver(&self) -> &Version {
-        &self.0
-    }
-}
-
-impl fmt::Display for Upstream {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl FromStr for Upstream {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let bare = text.trim().strip_prefix(['v', 'V']).unwrap_or(text.trim());
-        let plain = Version::parse(bare).ok().filter(|v| v.pre.is_empty() && v.build.is_empty());
-        match plain {
-            None => Err(format!("`{text}` is not an upstream version; write three numbers, as in 2.19.0")),
-            Some(v) if v.major.max(v.minor).max(v.patch) > MAX_COMPONENT => {
-                Err(format!("`{text}` has a number above the limit of {MAX_COMPONENT}; use a smaller one"))
-            }
-            Some(version) => Ok(Self(version)),
-        }
-    }
-}
-
-written_as_text!(Upstream, "an upstream version, such as 2.19.0");
 
 /// An upstream version and a revision, 0 for none. `2.9.1 < 2.9.1-p2 < 2.9.1-p10 < 2.10.0`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,8 +24,16 @@ pub struct Release {
 impl Release {
     /// Three plain numbers that sort as releases do: 2.19.0 is 2.19.100 and 2.19.0-p3 is 2.19.103.
     pub fn ordered(&self) -> Version {
-        let Version { major, minor, patch, .. } = self.upstream.0;
+        let Version { major, minor, patch, .. } = *self.upstream.semver();
         Version::new(major, minor, (patch + 1) * 100 + u64::from(self.revision))
+    }
+
+    /// The nearest that SemVer can spell: 2025-08-12-p1 is 2025.8.12-p1. SemVer sorts it below 2025.8.12.
+    pub(crate) fn spelt_as_semver(&self) -> String {
+        match self.revision {
+            0 => self.upstream.semver().to_string(),
+            revision => format!("{}-p{revision}", self.upstream.semver()),
+        }
     }
 }
 
@@ -79,9 +56,9 @@ impl FromStr for Release {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let Some((upstream, suffix)) = text.trim().split_once('-') else {
-            return text.parse::<Upstream>().map(Self::from);
-        };
+        let whole = text.parse::<Upstream>().map(Self::from);
+        let has_no_suffix = whole.is_ok() || !text.contains(|c: char| c == '.' || c.is_alphabetic());
+        let Some((upstream, suffix)) = text.trim().rsplit_once('-').filter(|_| !has_no_suffix) else { return whole };
         let revision = suffix
             .strip_prefix(['p', 'P'])
             .filter(|digits| !digits.starts_with(['0', '+']))
@@ -152,7 +129,7 @@ impl FromStr for Dotted {
 
 written_as_text!(Dotted, "a version, such as 26, 12.0 or 6.5.0");
 
-/// `>=2.17`, `>=2.13, <2.15`, `2.13` (every 2.13.x), or several joined by `||`.
+/// `>=2.17`, `>=2.13, <2.15`, `2.13` (every 2.13.x), `>=2025-08-12`, or several joined by `||`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Range {
     text: String,
@@ -162,6 +139,11 @@ pub struct Range {
 impl Range {
     pub fn matches(&self, version: &Version) -> bool {
         self.alternatives.iter().any(|alternative| alternative.matches(version))
+    }
+
+    /// The first number of each bound.
+    pub(crate) fn first_numbers(&self) -> impl Iterator<Item = u64> {
+        self.alternatives.iter().flat_map(|all_of| &all_of.comparators).map(|bound| bound.major)
     }
 }
 
@@ -190,12 +172,22 @@ impl FromStr for Range {
 fn requirement(text: &str) -> Result<VersionReq, semver::Error> {
     let mut bounds = Vec::new();
     for bound in text.split(',') {
-        let bound = bound.trim().trim_start_matches('v');
+        let bound = as_plain_numbers(bound.trim().trim_start_matches('v'));
         // To `semver`, a bare `2.13` means "2.13 or any later 2.x", which would apply a patch to far too many versions.
         let is_bare = bound.starts_with(|c: char| c.is_ascii_digit());
-        bounds.push(if is_bare { format!("={bound}") } else { bound.to_owned() });
+        bounds.push(if is_bare { format!("={bound}") } else { bound });
     }
     VersionReq::parse(&bounds.join(","))
+}
+
+/// `>=2025.8.12` for `>=2025-08-12`: `semver` reads neither dashes nor leading zeros.
+fn as_plain_numbers(bound: &str) -> String {
+    static DATE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[<>=~^ ]*[0-9]{4}(-[0-9]+){1,2}").expect("the pattern is constant"));
+    static ZEROS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(^|[^0-9])0+([0-9])").expect("the pattern is constant"));
+    let dotted = DATE.replace(bound, |date: &regex::Captures<'_>| date[0].replace('-', "."));
+    ZEROS.replace_all(&dotted, "$1$2").into_owned()
 }
 
 written_as_text!(Range, "a version range, such as \">=2.13, <2.17\"");
@@ -206,9 +198,17 @@ mod tests {
 
     #[test]
     fn releases_and_their_plain_numbers_sort_alike() {
-        let releases = ["2.9.1", "2.9.1-p2", "2.9.1-p10", "2.9.2", "2.10.0"].map(|it| it.parse::<Release>().unwrap());
-        assert!(releases.is_sorted_by(|a, b| a < b && a.ordered() < b.ordered()));
-        for bad in ["2.9", "2.9.1-p0", "2.9.1-p01", "2.9.1-p100", "2.9.1-rc1"] {
+        for texts in [
+            ["2.9.1", "2.9.1-p2", "2.9.1-p10", "2.9.2", "2.10.0"],
+            ["1.2.13-p99", "1.3", "1.3-p2", "1.3.1", "1.10"],
+            ["2024-12-31-p99", "2025-08-05", "2025-08-05-p10", "2025-08-12", "2025-11-05"],
+            ["20200225", "20200225-p99", "20200225.1", "20200225.10", "20210324.0"],
+        ] {
+            let releases = texts.map(|it| it.parse::<Release>().unwrap());
+            assert!(releases.is_sorted_by(|a, b| a < b && a.ordered() < b.ordered()), "{texts:?}");
+            assert_eq!(releases.map(|release| release.to_string()), texts);
+        }
+        for bad in ["2.9.1-1", "2.9.1-p0", "2.9.1-p01", "2.9.1-p100", "2.9.1-rc1", "2025-08-p1", "2025-08-12-1"] {
             assert!(bad.parse::<Release>().is_err(), "{bad}");
         }
     }
@@ -218,6 +218,23 @@ mod tests {
         let range: Range = "2.13 || >=2.17, <2.19".parse().unwrap();
         let matching: Vec<u64> = (12..20).filter(|minor| range.matches(&Version::new(2, *minor, 1))).collect();
         assert_eq!(matching, [13, 17, 18]);
+    }
+
+    #[test]
+    fn a_range_is_spelt_as_its_versions_are() {
+        let matching = |range: &str, versions: [&'static str; 3]| -> Vec<&str> {
+            let range: Range = range.parse().unwrap();
+            versions.into_iter().filter(|it| range.matches(it.parse::<Upstream>().unwrap().semver())).collect()
+        };
+        let dates = ["2024-07-02", "2025-08-05", "2025-08-12"];
+        assert_eq!(matching(">= 2025-08-05, <2025-08-10", dates), ["2025-08-05"]);
+        assert_eq!(matching("2025-08", dates), ["2025-08-05", "2025-08-12"]);
+        assert_eq!(matching("2024 || 2025-08-12", dates), ["2024-07-02", "2025-08-12"]);
+        let branches = ["20200225", "20200225.1", "20250814.1"];
+        assert_eq!(matching("20200225", branches), ["20200225", "20200225.1"]);
+        assert_eq!(matching(">=20200225.1", branches), ["20200225.1", "20250814.1"]);
+        assert_eq!(matching("2.00.100", ["2.0.1", "2.0.10", "2.0.100"]), ["2.0.100"]);
+        assert!("2025-08-12-p1".parse::<Range>().unwrap_err().contains("drop the suffix"));
     }
 
     #[test]
