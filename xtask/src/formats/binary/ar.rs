@@ -43,6 +43,12 @@ pub fn read<'a>(data: impl ReadRef<'a>) -> Result<Binary> {
         anyhow::ensure!(symbol?.offset().0 <= last_offset, "its index names a member past the end of the file");
     }
 
+    for Slice { imports, linking, exports, hidden, .. } in &mut slices {
+        let is_undefined = |name: &str| !exports.contains(name) && !hidden.contains(name);
+        imports.retain(is_undefined);
+        linking.weak_imports.retain(is_undefined);
+    }
+
     let mut format = Format::Ar;
     if !dlls.is_empty() {
         format = Format::CoffImportLib;
@@ -64,6 +70,9 @@ fn join(whole: &mut Slice, member: Slice) -> Result<()> {
     member.platforms.into_iter().for_each(|(platform, min_os)| whole.add_platform(platform, min_os));
     whole.legacy_version_min |= member.legacy_version_min;
     whole.size += member.size;
+    whole.imports.absorb(member.imports)?;
+    whole.linking.weak_imports.absorb(member.linking.weak_imports)?;
+    whole.linking.mergeable.absorb(member.linking.mergeable)?;
     whole.exports.absorb(member.exports)?;
     whole.hidden.absorb(member.hidden)
 }
@@ -84,8 +93,20 @@ fn object(data: &[u8]) -> Result<Option<Slice>> {
 fn coff<Header: CoffHeader>(data: &[u8]) -> Result<Slice> {
     let file = CoffFile::<_, Header>::parse(data)?;
     let mut slice = windows_slice(file.coff_header().machine(), data);
-    for symbol in file.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
-        add_export(&mut slice, symbol.name_bytes()?)?;
+    let is_comdat = |index| {
+        let section = file.coff_section_table().section(index);
+        section.is_ok_and(|section| section.characteristics.get(LE).0 & pe::IMAGE_SCN_LNK_COMDAT.0 != 0)
+    };
+    for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
+        let name = c_name(&slice.machine, symbol.name_bytes()?);
+        if symbol.is_undefined() {
+            slice.imports.insert(name)?;
+            continue;
+        }
+        slice.exports.insert(name)?;
+        if symbol.section_index().is_none_or(is_comdat) {
+            slice.linking.mergeable.insert(name)?;
+        }
     }
     Ok(slice)
 }
@@ -94,7 +115,7 @@ fn import(data: &[u8]) -> Result<Slice> {
     let file = ImportFile::parse(data)?;
     let machine = file.import_header().machine.get(LE);
     let mut slice = Slice { kind: Kind::Import, soname: Some(text(file.dll())), ..windows_slice(machine, data) };
-    add_export(&mut slice, file.symbol())?;
+    slice.exports.insert(c_name(&slice.machine, file.symbol()))?;
     Ok(slice)
 }
 
@@ -103,11 +124,10 @@ fn windows_slice(machine: pe::Machine, data: &[u8]) -> Slice {
     Slice { machine: super::pe::machine(machine), platforms, size: data.len() as u64, ..Slice::default() }
 }
 
-fn add_export(slice: &mut Slice, name: &[u8]) -> Result<()> {
-    // On 32-bit x86, the compiler puts an underscore before each C name.
-    let c_name = match name {
-        [b'_', rest @ ..] if slice.machine == Machine::Known(Cpu::X86) => rest,
+/// On 32-bit x86, the compiler puts an underscore before each C name.
+fn c_name<'a>(machine: &Machine, name: &'a [u8]) -> &'a [u8] {
+    match name {
+        [b'_', rest @ ..] if *machine == Machine::Known(Cpu::X86) => rest,
         _ => name,
-    };
-    slice.exports.insert(c_name)
+    }
 }

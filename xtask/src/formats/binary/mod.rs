@@ -1,8 +1,9 @@
 //! Reads ELF, PE, Mach-O, `ar` and PDB files, and renames the libraries among them, without any outside tool.
 //!
-//! The readers load only the tables, so a large library costs little time or memory.
+//! The readers load only the tables, so a large library costs little memory. Only a signed one is read whole.
 
 mod ar;
+mod details;
 pub mod edit;
 pub mod elf;
 pub mod macho;
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use camino::Utf8Path;
 use object::{ReadCache, ReadRef};
 
+pub(crate) use self::details::Seal;
 pub use self::{model::*, names::Names};
 
 /// How many of a file's first bytes [`sniff`] wants.
@@ -40,7 +42,7 @@ pub fn read(source: impl Read + Seek) -> Result<Option<Binary>> {
     let data = cache.range(0, length(&cache)?);
     let head = bytes(data, 0, length(data)?.min(HEAD as u64), "the header")?;
     let Some(format) = sniff(head) else { return Ok(None) };
-    let slices = match format {
+    let mut slices = match format {
         Format::Elf => vec![elf::read(data)?],
         Format::Pe if !pe::has_header(data) => return Ok(None),
         Format::Pe => vec![pe::read(data)?],
@@ -50,6 +52,15 @@ pub fn read(source: impl Read + Seek) -> Result<Option<Binary>> {
         Format::Pdb => vec![pdb::read(data)?],
         Format::LfsPointer => Vec::new(),
     };
+    // The cache keeps all that it reads, so the whole file is hashed without it.
+    let mut source = cache.into_inner();
+    for slice in &mut slices {
+        if let Some(place) = slice.macho.signature {
+            slice.seal = macho::seal::check(&mut source, place);
+        } else if let Some(place) = &slice.pe.signature {
+            slice.seal = pe::authenticode::check(&mut source, place);
+        }
+    }
     Ok(Some(Binary { format, slices }))
 }
 

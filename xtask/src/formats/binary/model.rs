@@ -2,7 +2,11 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use super::Names;
+use super::{
+    Names,
+    details::{Linking, Seal},
+    macho, pe,
+};
 use crate::{
     formats::{
         platform::{Arch, Cpu, Os},
@@ -180,7 +184,7 @@ pub struct Slice {
     pub exports: Names,
     /// Symbols of an object or an archive that a linker sees but would not export.
     pub hidden: Names,
-    /// Symbols without which an ELF file does not load.
+    /// The undefined symbols without which it does not link or load. In an archive, those that no member defines.
     pub imports: Names,
     /// The symbol versions that an ELF file needs, such as `GLIBC_2.34`.
     pub version_needs: Vec<String>,
@@ -198,6 +202,13 @@ pub struct Slice {
     pub legacy_version_min: bool,
     /// The size of its part of the file.
     pub size: u64,
+    pub linking: Linking,
+    /// Whether its signature still fits its content.
+    pub seal: Seal,
+    /// Empty for the other formats.
+    pub macho: macho::Image,
+    /// Empty for the other formats.
+    pub pe: pe::Image,
 }
 
 impl Slice {

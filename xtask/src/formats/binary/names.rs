@@ -56,6 +56,10 @@ impl Names {
         Ok(())
     }
 
+    pub(super) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.set.retain(|name| keep(name));
+    }
+
     fn count(&mut self, bytes: usize) -> Result<()> {
         self.bytes += bytes;
         ensure!(self.bytes <= MAX_BYTES, "its symbol names pass the limit of {}", text::size(MAX_BYTES as u64));

@@ -232,6 +232,7 @@ keywords! {
         Manifest = "manifest",
         Symbols = "symbols",
         Malformed = "malformed",
+        Signature = "signature",
     }
 }
 

@@ -7,6 +7,7 @@ mod files;
 mod loading;
 mod manifest;
 mod plist;
+mod signature;
 mod slices;
 mod symbols;
 mod versions;
@@ -27,7 +28,7 @@ struct Audit<'a> {
     symbols: Option<&'a Package>,
 }
 
-const RULES: [fn(&Audit<'_>) -> Vec<Finding>; 12] = [
+const RULES: &[fn(&Audit<'_>) -> Vec<Finding>] = &[
     files::check,
     slices::check,
     versions::min_os,
@@ -35,6 +36,7 @@ const RULES: [fn(&Audit<'_>) -> Vec<Finding>; 12] = [
     dependency::check,
     loading::page_size,
     loading::exec_stack,
+    signature::check,
     exports::check,
     bindings::check,
     plist::check,

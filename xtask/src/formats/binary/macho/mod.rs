@@ -1,15 +1,19 @@
 //! Mach-O files: thin ones, for one architecture, and fat (universal) ones, for several.
 
+mod image;
 mod rename;
+pub(crate) mod seal;
 mod signature;
+mod symbols;
 pub mod universal;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use object::{
-    Endianness, ReadRef, StringTable, macho,
-    read::macho::{FatArch, LoadCommandVariant, MachHeader, MachOFatFile, Nlist, Segment},
+    Endianness, ReadRef, macho,
+    read::macho::{FatArch, LoadCommandVariant, MachHeader, MachOFatFile},
 };
 
+pub(crate) use self::image::Image;
 pub use self::rename::{is_dylib, rename};
 use super::{BuildId, Kind, Machine, Platform, Slice, ar, bytes, length, names::push_path, text, within};
 use crate::formats::{platform::Cpu, version::Dotted};
@@ -50,6 +54,9 @@ pub fn read_fat<'a, R: ReadRef<'a>>(data: R, part: impl Fn(u64, u64) -> R) -> Re
                 ensure!(agrees, "the slice listed as {machine} holds {} code", slice.machine);
             }
         }
+        for place in found.iter_mut().filter_map(|slice| slice.macho.signature.as_mut()) {
+            place.slice_offset = offset;
+        }
         if found.is_empty() {
             found.push(Slice { machine, kind: Kind::Static, size, ..Slice::default() });
         }
@@ -70,18 +77,20 @@ fn thin<'a, Mach: MachHeader<Endian = Endianness>>(data: impl ReadRef<'a>) -> Re
     };
     let machine = machine(header.cputype(endian), header.cpusubtype(endian));
     let mut slice = Slice { machine, kind, size: length(data)?, ..Slice::default() };
+    slice.macho.commands_end = size_of::<Mach>() as u64 + u64::from(header.sizeofcmds(endian));
 
     let mut symbol_table = None;
     let mut commands = header.load_commands(endian, data, 0)?;
     while let Some(command) = commands.next()? {
         match command.variant()? {
-            LoadCommandVariant::Segment32(segment, _) => within(data, segment.file_range(endian), "a segment")?,
-            LoadCommandVariant::Segment64(segment, _) => within(data, segment.file_range(endian), "a segment")?,
+            LoadCommandVariant::Segment32(segment, rest) => slice.macho.add_segment(data, endian, segment, rest)?,
+            LoadCommandVariant::Segment64(segment, rest) => slice.macho.add_segment(data, endian, segment, rest)?,
             LoadCommandVariant::Symtab(table) => symbol_table = Some(table),
             LoadCommandVariant::IdDylib(id) => slice.soname = Some(text(command.string(endian, id.dylib.name)?)),
             LoadCommandVariant::Dylib(library) => {
                 let name = command.string(endian, library.dylib.name)?;
                 push_path(&mut slice.needed, name)?;
+                slice.linking.reexports |= command.cmd() == macho::LC_REEXPORT_DYLIB;
                 if command.cmd() == macho::LC_LOAD_WEAK_DYLIB {
                     slice.weak_needed.push(text(name));
                 }
@@ -90,47 +99,27 @@ fn thin<'a, Mach: MachHeader<Endian = Endianness>>(data: impl ReadRef<'a>) -> Re
             LoadCommandVariant::Uuid(id) => slice.build_id = Some(BuildId::plain(&id.uuid)),
             LoadCommandVariant::BuildVersion(build, _) => {
                 slice.add_platform(platform(build.platform.get(endian)), Some(version(build.minos.get(endian))));
+                slice.macho.sdk.get_or_insert(version(build.sdk.get(endian)));
             }
             LoadCommandVariant::VersionMin(minimum) => {
                 slice.legacy_version_min = true;
+                slice.macho.sdk = Some(version(minimum.sdk.get(endian)));
                 let platform = legacy_platform(command.cmd(), &slice.machine);
                 slice.add_platform(platform, Some(version(minimum.version.get(endian))));
             }
-            _ => slice.signed |= command.cmd() == macho::LC_CODE_SIGNATURE,
+            LoadCommandVariant::LinkeditData(place) if command.cmd() == macho::LC_CODE_SIGNATURE => {
+                let (offset, size) = (place.dataoff.get(endian).into(), place.datasize.get(endian).into());
+                slice.signed = true;
+                slice.macho.signature = kind.is_loaded().then_some(seal::Place { slice_offset: 0, offset, size });
+            }
+            _ => {}
         }
     }
     if let Some(table) = symbol_table.filter(|_| kind != Kind::Debug) {
-        symbols::<Mach>(data, endian, table, &mut slice)?;
+        slice.macho.string_table_offset = table.stroff.get(endian).into();
+        symbols::read::<Mach>(data, endian, table, &mut slice)?;
     }
     Ok(slice)
-}
-
-fn symbols<'a, Mach: MachHeader<Endian = Endianness>>(
-    data: impl ReadRef<'a>,
-    endian: Endianness,
-    table: &macho::SymtabCommand<Endianness>,
-    slice: &mut Slice,
-) -> Result<()> {
-    let size = table.strsize.get(endian).into();
-    let strings: StringTable<'_> =
-        StringTable::new(bytes(data, table.stroff.get(endian).into(), size, "the string table")?);
-    let symbols: &[Mach::Nlist] = data
-        .read_slice_at(table.symoff.get(endian).into(), table.nsyms.get(endian) as usize)
-        .map_err(|()| anyhow!("its symbol table is cut short"))?;
-    for symbol in symbols {
-        let has = |flag: macho::SymbolFlags| symbol.n_type().0 & flag.0 != 0;
-        if symbol.is_stab() || !has(macho::N_EXT) || (symbol.is_undefined() && !symbol.is_common()) {
-            continue;
-        }
-        let set = match (has(macho::N_PEXT), slice.kind) {
-            (false, _) => &mut slice.exports,
-            (true, Kind::Object) => &mut slice.hidden,
-            (true, _) => continue,
-        };
-        let name = symbol.name(endian, strings)?;
-        set.insert(name.strip_prefix(b"_").unwrap_or(name))?;
-    }
-    Ok(())
 }
 
 fn machine(cpu: macho::CpuType, subtype: macho::CpuSubtype) -> Machine {

@@ -1,16 +1,25 @@
 //! Windows DLLs and programs.
 
+pub(crate) mod authenticode;
 pub(crate) mod import_library;
 pub mod rename;
 
 use anyhow::Result;
 use object::{
     LittleEndian as LE, Object, ReadRef, pe,
-    read::pe::{ImageNtHeaders, ImageOptionalHeader, PeFile, optional_header_magic},
+    read::pe::{ImageNtHeaders, ImageOptionalHeader, ImageThunkData, PeFile, optional_header_magic},
 };
 
-use super::{BuildId, Kind, Machine, Platform, Slice, length, names::push_path, text, within};
+use super::{BuildId, Kind, Machine, Names, Platform, Slice, length, names::push_path, text, within};
 use crate::formats::{platform::Cpu, version::Dotted};
+
+/// What Windows looks at before it trusts a file.
+#[derive(Debug, Clone, Default)]
+pub struct Image {
+    pub(crate) signature: Option<authenticode::Place>,
+    /// It was linked with `/INTEGRITYCHECK`, so it loads only with a valid signature.
+    pub(crate) must_be_signed: bool,
+}
 
 /// Whether a PE header follows the `MZ` at the start, with which a text file can begin too.
 pub fn has_header<'a>(data: impl ReadRef<'a>) -> bool {
@@ -63,15 +72,32 @@ fn image<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(file: &PeFile<'a, Pe, R>) -> Re
     }
     if let Some(signature) = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_SECURITY) {
         let (offset, size) = signature.address_range();
-        within(data, (offset.into(), size.into()), "the signature")?;
+        // The loader does not read the signature, so a file that has lost all of it still loads.
+        if u64::from(offset) < slice.size {
+            within(data, (offset.into(), size.into()), "the signature")?;
+        }
         slice.signed = size != 0;
+        slice.pe.signature = slice.signed.then(|| signature_place(file, offset.into(), size.into()));
     }
+    slice.pe.must_be_signed = optional.dll_characteristics().0 & pe::IMAGE_DLLCHARACTERISTICS_FORCE_INTEGRITY.0 != 0;
     if let Some(runtime) = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR) {
         // The runtime header's flags: 1 for intermediate language alone, 4 for the same compiled ahead of time.
         slice.managed = runtime.data(data, &sections)?.get(16).is_some_and(|flags| flags & (1 | 4) != 0);
     }
     read_imports_and_exports(file, &mut slice)?;
     Ok(slice)
+}
+
+fn signature_place<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(
+    file: &PeFile<'a, Pe, R>,
+    offset: u64,
+    size: u64,
+) -> authenticode::Place {
+    const CHECKSUM_IN_HEADERS: u64 = 88;
+    const ENTRY_IN_DIRECTORY: u64 = 32;
+    let headers = u64::from(file.dos_header().nt_headers_offset());
+    let (checksum, entry) = (headers + CHECKSUM_IN_HEADERS, headers + size_of::<Pe>() as u64 + ENTRY_IN_DIRECTORY);
+    authenticode::Place { checksum: checksum..checksum + 4, entry: entry..entry + 8, signature: offset..offset + size }
 }
 
 fn read_imports_and_exports<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(
@@ -81,7 +107,10 @@ fn read_imports_and_exports<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(
     if let Some(table) = file.import_table()? {
         let mut descriptors = table.descriptors()?;
         while let Some(descriptor) = descriptors.next()? {
-            push_path(&mut slice.needed, string_at(file, descriptor.name.get(LE))?)?;
+            let dll = string_at(file, descriptor.name.get(LE))?;
+            push_path(&mut slice.needed, dll)?;
+            let names = imported_names(file, descriptor, &mut slice.imports)?;
+            slice.linking.imports_from.entry(text(dll)).or_default().absorb(names)?;
         }
     }
     if let Some(table) = file.delay_load_import_table()? {
@@ -97,6 +126,33 @@ fn read_imports_and_exports<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(
         }
     }
     Ok(())
+}
+
+/// What is imported from one DLL by name, which is also added to `all`.
+fn imported_names<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(
+    file: &PeFile<'a, Pe, R>,
+    descriptor: &pe::ImageImportDescriptor,
+    all: &mut Names,
+) -> Result<Names> {
+    /// No DLL has more exports, since their numbers are of 16 bits.
+    const MAX_IMPORTS: usize = 1 << 16;
+    const HINT_SIZE: u32 = 2;
+    let table = match descriptor.original_first_thunk.get(LE) {
+        0 => descriptor.first_thunk.get(LE),
+        address => address,
+    };
+    let mut names = Names::default();
+    let Some((start, _)) = file.section_table().pe_file_range_at(table) else { return Ok(names) };
+    let mut offset = u64::from(start);
+    let thunks = std::iter::from_fn(|| file.data().read::<Pe::ImageThunkData>(&mut offset).ok());
+    for thunk in thunks.take(MAX_IMPORTS).take_while(|thunk| thunk.raw() != 0).filter(|thunk| !thunk.is_ordinal()) {
+        // A packer fills the table in at run time, so an entry need not point at a name.
+        if let Ok(name) = string_at(file, thunk.address() + HINT_SIZE) {
+            names.insert(name)?;
+            all.insert(name)?;
+        }
+    }
+    Ok(names)
 }
 
 /// A name may be in any section: linkers and renaming tools put it away from its table.

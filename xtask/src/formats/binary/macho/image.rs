@@ -1,0 +1,73 @@
+//! What dyld, `codesign` and the App Store look at in a Mach-O file's load commands.
+
+use anyhow::Result;
+use object::{
+    Endianness, ReadRef, macho,
+    read::macho::{Section, Segment},
+};
+
+use super::seal;
+use crate::formats::{
+    binary::{text, within},
+    version::Dotted,
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct Image {
+    /// The version of the SDK that it was built with, by which dyld decides how strict to be.
+    pub(crate) sdk: Option<Dotted>,
+    pub(crate) segments: Vec<SegmentHeader>,
+    /// The file offset after the load commands.
+    pub(super) commands_end: u64,
+    /// The file offset of the first section.
+    pub(super) content_start: Option<u64>,
+    /// Where the symbol table's names are, in a file that dyld loads.
+    pub(crate) string_table_offset: u64,
+    pub(crate) signature: Option<seal::Place>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct SegmentHeader {
+    pub name: String,
+    pub address: u64,
+    /// As in `r-x`.
+    pub access: String,
+    /// dyld makes it read-only once it is bound.
+    pub becomes_read_only: bool,
+}
+
+impl Image {
+    /// By how many bytes the load commands can grow.
+    pub(crate) fn header_room(&self) -> Option<u64> {
+        Some(self.content_start?.saturating_sub(self.commands_end))
+    }
+
+    pub(crate) fn segment(&self, name: &str) -> Option<&SegmentHeader> {
+        self.segments.iter().find(|segment| segment.name == name)
+    }
+
+    pub(super) fn add_segment<'a>(
+        &mut self,
+        data: impl ReadRef<'a>,
+        endian: Endianness,
+        segment: &impl Segment<Endian = Endianness>,
+        section_headers: &[u8],
+    ) -> Result<()> {
+        within(data, segment.file_range(endian), "a segment")?;
+        let sections = segment.sections(endian, section_headers)?;
+        let offsets = sections.iter().map(|section| u64::from(section.offset(endian))).filter(|offset| *offset > 0);
+        self.content_start = offsets.chain(self.content_start).min();
+
+        let rights = [(macho::VM_PROT_READ, 'r'), (macho::VM_PROT_WRITE, 'w'), (macho::VM_PROT_EXECUTE, 'x')];
+        let letter = |(right, letter): (macho::VmProt, char)| {
+            if segment.initprot(endian).0 & right.0 == 0 { '-' } else { letter }
+        };
+        self.segments.push(SegmentHeader {
+            name: text(segment.name()),
+            address: segment.vmaddr(endian).into(),
+            access: rights.into_iter().map(letter).collect(),
+            becomes_read_only: segment.flags(endian).0 & macho::SG_READ_ONLY.0 != 0,
+        });
+        Ok(())
+    }
+}
