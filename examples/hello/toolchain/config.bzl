@@ -8,11 +8,12 @@ _LINKING = ["c++-link-dynamic-library", "c++-link-nodeps-dynamic-library", "c++-
 # -ffile-compilation-dir, /Brepro, -oso_prefix and the PDB paths keep the build folder out of the outputs.
 _COMPILE = ["-nostdinc", "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-fno-stack-protector", "-ffile-compilation-dir=."]
 _ELF_LINK = ["-Wl,--build-id=sha1", "-Wl,--no-undefined"]
+_MACHO_LINK = ["-Wl,-oso_prefix,.", "-Wl,-headerpad_max_install_names"]
 _LINK = {
     "android": _ELF_LINK,
-    "ios": ["-Wl,-oso_prefix,."],
+    "ios": _MACHO_LINK,
     "linux": _ELF_LINK,
-    "macos": ["-Wl,-oso_prefix,."],
+    "macos": _MACHO_LINK,
     "windows": ["-Wl,/noentry", "-Wl,/Brepro"],
 }
 

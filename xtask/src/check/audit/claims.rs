@@ -13,7 +13,7 @@ pub struct WheelTag {
     pub text: String,
     pub os: Os,
     pub cpus: Vec<Cpu>,
-    /// Of glibc on Linux, and of the system on macOS.
+    /// Of glibc on Linux, and of the system on macOS and Android.
     pub version: Option<Dotted>,
 }
 
@@ -37,15 +37,33 @@ fn parse_tag(tag: &str) -> Option<WheelTag> {
         "manylinux1" => (Os::Linux, Some(Dotted::new([2, 5])), rest),
         "manylinux2010" => (Os::Linux, Some(Dotted::new([2, 12])), rest),
         "manylinux2014" => (Os::Linux, Some(Dotted::new([2, 17])), rest),
+        "musllinux" => (Os::Linux, None, rest.splitn(3, '_').nth(2)?),
+        "android" => {
+            let (level, abi) = rest.split_once('_')?;
+            (Os::Android, Some(level.parse().ok()?), abi)
+        }
         "win" | "win32" => (Os::Windows, None, rest),
         _ => return None,
     };
     let cpus = match cpu {
         "universal2" => vec![Cpu::X86_64, Cpu::Arm64],
-        "armv7l" => vec![Cpu::Arm],
+        "arm64_v8a" => vec![Cpu::Arm64],
+        "armv7l" | "armeabi_v7a" => vec![Cpu::Arm],
         other => Vec::from_iter(other.parse().ok()),
     };
     Some(WheelTag { text: tag.to_owned(), os, cpus, version })
+}
+
+/// Whether a binary for Linux needs musl, by any of the names that it goes by.
+pub fn is_for_musl(part: &Part<'_>) -> bool {
+    let is_musl = |name: &String| name == "libc.so" || name.starts_with("libc.musl-") || name.starts_with("ld-musl-");
+    part.os() == Some(Os::Linux) && part.slice.needed.iter().any(is_musl)
+}
+
+/// Whether a wheel's tag or a folder's name says that it is for Android.
+pub fn is_said_to_be_for_android(part: &Part<'_>) -> bool {
+    let folders = format!("{}{}", part.package.label, part.member.folder()).to_lowercase();
+    abi_folder(part).is_some() || folders.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == "android")
 }
 
 /// The processor of the Android ABI folder that holds it. `x86_64/` alone could be any system's.
@@ -129,6 +147,8 @@ mod tests {
         assert_eq!(read("manylinux2014_armv7l"), Some((Os::Linux, version(2, 17), vec![Cpu::Arm])));
         assert_eq!(read("macosx_10_9_universal2"), Some((Os::Macos, version(10, 9), vec![Cpu::X86_64, Cpu::Arm64])));
         assert_eq!(read("win32"), Some((Os::Windows, None, vec![Cpu::X86])));
+        assert_eq!(read("musllinux_1_2_x86_64"), Some((Os::Linux, None, vec![Cpu::X86_64])));
+        assert_eq!(read("android_24_arm64_v8a"), Some((Os::Android, Some(Dotted::new([24])), vec![Cpu::Arm64])));
         assert_eq!(read("any"), None);
     }
 }

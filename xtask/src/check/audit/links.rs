@@ -71,7 +71,7 @@ impl<'a> Links<'a> {
         }
         match self.best_file(part, file_name(name)) {
             Some(provider @ Provider::Package(_)) => provider,
-            _ if self.python_provides(part, name) => Provider::System,
+            _ if self.host_provides(part, name) => Provider::System,
             Some(provider) => provider,
             None => Provider::Missing,
         }
@@ -97,10 +97,10 @@ impl<'a> Links<'a> {
         ranked.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, provider)| provider)
     }
 
-    /// Python for Windows comes with the C half of the Visual C++ runtime.
-    fn python_provides(&self, part: &Part<'a>, name: &str) -> bool {
+    /// A plug-in's host is loaded already. Python for Windows comes with the C half of the Visual C++ runtime.
+    fn host_provides(&self, part: &Part<'a>, name: &str) -> bool {
         let beside_python = matches!(name.to_lowercase().as_str(), "vcruntime140.dll" | "vcruntime140_1.dll");
-        system::is_python(name)
+        system::is_host(file_name(name))
             || (beside_python && self.extensions.contains(&(part.package.path.as_str(), part.member.scope())))
     }
 }

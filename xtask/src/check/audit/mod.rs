@@ -5,8 +5,10 @@
 mod claims;
 mod csharp;
 mod diff;
+mod graph;
 mod links;
 mod package;
+mod place;
 mod promises;
 mod release;
 mod report;

@@ -51,11 +51,11 @@ impl Package {
         })
     }
 
-    /// Every slice of machine code, leaving out debug information and .NET assemblies.
+    /// Every slice of machine code, leaving out debug information, .NET assemblies and code for coprocessors.
     pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
         self.binaries()
             .flat_map(|(member, binary)| binary.slices.iter().map(move |slice| (member, slice)))
-            .filter(|(_, slice)| slice.kind != Kind::Debug && !slice.managed)
+            .filter(|(_, slice)| slice.kind != Kind::Debug && !slice.managed && !slice.elf.is_for_coprocessor)
             .map(|(member, slice)| Part { package: self, member, slice, platform: slice.platform() })
     }
 

@@ -143,8 +143,10 @@ impl Promises {
 
     /// A debug build is for developers, who have Visual Studio's debug runtime and may not pass it on.
     pub fn in_profile(mut self, profile: Profile) -> Self {
+        const DEBUG_RUNTIME: [&str; 5] =
+            ["ucrtbased.dll", "vcruntime*d.dll", "msvcp*d.dll", "msvcp*d_*.dll", "concrt*d.dll"];
         if profile == Profile::Debug {
-            self.system_libraries.extend(["ucrtbased.dll", "vcruntime*d.dll", "msvcp*d.dll"].map(str::to_owned));
+            self.system_libraries.extend(DEBUG_RUNTIME.map(str::to_owned));
         }
         self
     }

@@ -1,10 +1,10 @@
 //! `ar` archives: static libraries of any system, and Windows import libraries.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
 use object::{
-    FileKind, LittleEndian as LE, Object, ObjectSymbol, ReadRef, pe,
+    ComdatKind, FileKind, LittleEndian as LE, Object, ObjectComdat, ObjectSymbol, ReadRef, pe,
     read::{
         archive::ArchiveFile,
         coff::{CoffFile, CoffHeader, ImportFile},
@@ -59,8 +59,8 @@ pub fn read<'a>(data: impl ReadRef<'a>) -> Result<Binary> {
     } else if slices.iter().any(|slice| slice.platform() == Some(Platform::Windows)) {
         format = Format::CoffStaticLib;
     }
-    for slice in slices.iter_mut().filter(|slice| slice.platforms.contains_key(&Platform::Android)) {
-        // An ELF object without Android's note says nothing of its system.
+    for slice in slices.iter_mut().filter(|slice| slice.platforms.keys().filter(|it| it.uses_elf()).count() > 1) {
+        // An ELF object that counts as Linux's says nothing of its system.
         slice.platforms.remove(&Platform::Linux);
     }
     Ok(Binary { format, slices })
@@ -93,10 +93,10 @@ fn object(data: &[u8]) -> Result<Option<Slice>> {
 fn coff<Header: CoffHeader>(data: &[u8]) -> Result<Slice> {
     let file = CoffFile::<_, Header>::parse(data)?;
     let mut slice = windows_slice(file.coff_header().machine(), data);
-    let is_comdat = |index| {
-        let section = file.coff_section_table().section(index);
-        section.is_ok_and(|section| section.characteristics.get(LE).0 & pe::IMAGE_SCN_LNK_COMDAT.0 != 0)
-    };
+    // With `/Gy` every function is a COMDAT, of the kind that may not be repeated.
+    let repeatable = file.comdats().filter(|comdat| comdat.kind() != ComdatKind::NoDuplicates);
+    let section_of = |index| file.symbol_by_index(index).ok()?.section_index();
+    let repeatable: HashSet<_> = repeatable.filter_map(|comdat| section_of(comdat.symbol())).collect();
     for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
         let name = c_name(&slice.machine, symbol.name_bytes()?);
         if symbol.is_undefined() {
@@ -104,7 +104,7 @@ fn coff<Header: CoffHeader>(data: &[u8]) -> Result<Slice> {
             continue;
         }
         slice.exports.insert(name)?;
-        if symbol.section_index().is_none_or(is_comdat) {
+        if symbol.section_index().is_none_or(|section| repeatable.contains(&section)) {
             slice.linking.mergeable.insert(name)?;
         }
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use super::{
     Names,
     details::{Linking, Seal},
-    macho, pe,
+    elf, macho, pe,
 };
 use crate::{
     formats::{
@@ -76,6 +76,11 @@ keywords! {
         Visionos = "visionos" | "xros",
         VisionosSimulator = "visionos-simulator" | "xros-simulator",
         OtherApple = "other-apple",
+        Freebsd = "freebsd",
+        Netbsd = "netbsd",
+        Openbsd = "openbsd",
+        /// Solaris, OpenHarmony, QNX and so on.
+        OtherElf = "other-elf",
     }
 }
 
@@ -93,7 +98,16 @@ impl Platform {
     }
 
     pub fn is_apple(self) -> bool {
-        !matches!(self, Self::Linux | Self::Android | Self::Windows)
+        !self.uses_elf() && self != Self::Windows
+    }
+
+    pub(crate) fn uses_elf(self) -> bool {
+        matches!(self, Self::Linux | Self::Android | Self::Freebsd | Self::Netbsd | Self::Openbsd | Self::OtherElf)
+    }
+
+    /// An iPhone, an iPad or another of Apple's devices whose apps come only from the App Store.
+    pub(crate) fn is_apple_device(self) -> bool {
+        matches!(self, Self::Ios | Self::Tvos | Self::Watchos | Self::Visionos)
     }
 
     pub fn is_simulator(self) -> bool {
@@ -205,6 +219,8 @@ pub struct Slice {
     pub linking: Linking,
     /// Whether its signature still fits its content.
     pub seal: Seal,
+    /// Empty for the other formats.
+    pub elf: elf::Image,
     /// Empty for the other formats.
     pub macho: macho::Image,
     /// Empty for the other formats.

@@ -233,6 +233,12 @@ keywords! {
         Symbols = "symbols",
         Malformed = "malformed",
         Signature = "signature",
+        Loader = "loader",
+        StaticTls = "static-tls",
+        DuplicateSymbol = "duplicate-symbol",
+        Framework = "framework",
+        Privacy = "privacy",
+        HeaderPadding = "header-padding",
     }
 }
 

@@ -1,10 +1,13 @@
 //! The rules. Each is a function from an [`Audit`] to its findings.
 
+mod apple;
 mod bindings;
 mod dependency;
+mod duplicates;
 mod exports;
 mod files;
-mod loading;
+mod glibc;
+mod loader;
 mod manifest;
 mod plist;
 mod signature;
@@ -14,7 +17,7 @@ mod versions;
 
 use std::collections::BTreeMap;
 
-use super::{Finding, Links, Package, Part, Promises, Report, claims};
+use super::{Finding, Links, Package, Part, Promises, Report, claims, graph::Graph};
 use crate::formats::{
     binary::{Platform, Slice},
     platform::{Cpu, Os},
@@ -25,6 +28,8 @@ struct Audit<'a> {
     parts: Vec<Part<'a>>,
     promises: &'a Promises,
     links: Links<'a>,
+    /// Of `parts`.
+    graph: Graph<'a>,
     symbols: Option<&'a Package>,
 }
 
@@ -32,10 +37,11 @@ const RULES: &[fn(&Audit<'_>) -> Vec<Finding>] = &[
     files::check,
     slices::check,
     versions::min_os,
-    versions::glibc,
+    glibc::check,
     dependency::check,
-    loading::page_size,
-    loading::exec_stack,
+    loader::check,
+    duplicates::check,
+    apple::check,
     signature::check,
     exports::check,
     bindings::check,
@@ -46,8 +52,10 @@ const RULES: &[fn(&Audit<'_>) -> Vec<Finding>] = &[
 
 /// Audits packages that ship together, so that one may provide what another needs.
 pub fn check_packages(packages: &[Package], promises: &Promises, symbols: Option<&Package>) -> Report {
-    let parts = packages.iter().flat_map(Package::parts).map(|part| infer_platform(part, promises)).collect();
-    let audit = Audit { packages, parts, promises, links: Links::new(packages, &promises.system_libraries), symbols };
+    let parts: Vec<_> = packages.iter().flat_map(Package::parts).map(|part| infer_platform(part, promises)).collect();
+    let links = Links::new(packages, &promises.system_libraries);
+    let graph = Graph::new(&parts, &links);
+    let audit = Audit { packages, parts, promises, links, graph, symbols };
     let binaries = packages.iter().flat_map(Package::binaries).count();
     Report::new(RULES.iter().flat_map(|rule| rule(&audit)).collect(), binaries, promises)
 }
@@ -63,7 +71,7 @@ fn infer_platform<'a>(part: Part<'a>, promises: &Promises) -> Part<'a> {
     let could_be_either = part.platform == Some(Platform::Linux)
         && slice.highest_need("GLIBC").is_none()
         && !slice.needed.iter().any(|name| name.contains(".so."));
-    if could_be_either && (promises.os == Some(Os::Android) || claims::abi_folder(&part).is_some()) {
+    if could_be_either && (promises.os == Some(Os::Android) || claims::is_said_to_be_for_android(&part)) {
         return Part { platform: Some(Platform::Android), ..part };
     }
     part

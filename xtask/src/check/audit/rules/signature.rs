@@ -32,7 +32,7 @@ fn code_signature(part: &Part<'_>) -> Option<Finding> {
     let is_for_apple_silicon = part.platform == Some(Platform::Macos) && part.slice.machine.cpu() == Some(Cpu::Arm64);
     (is_for_apple_silicon && !part.slice.signed).then(|| {
         // Xcode signs a framework as it embeds it.
-        let is_signed_later = part.package.locate(part.member).contains("framework/");
+        let is_signed_later = part.is_under("framework/");
         finding("it has no code signature")
             .causes("`missing code signature`, since Apple silicon runs only signed code", FIX)
             .warning_if(is_signed_later)

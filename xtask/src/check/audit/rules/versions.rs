@@ -1,4 +1,4 @@
-//! `min-os` and `glibc`: nothing needs a newer system than was promised.
+//! `min-os`: nothing needs a newer system than was promised.
 
 use super::Audit;
 use crate::{
@@ -8,23 +8,23 @@ use crate::{
         report::{mismatch, some_of},
         system,
     },
-    formats::{platform::Os, version::Dotted},
+    formats::{binary::{Slice, elf::Packing}, platform::Os, version::Dotted},
     recipe::matrix::AuditRule,
 };
 
 /// The newest version that a binary may need.
-struct Limit {
-    version: Dotted,
+pub(super) struct Limit {
+    pub version: Dotted,
     /// Where the limit comes from, as the end of a sentence: `as promised`.
-    why: String,
+    pub why: String,
 }
 
 impl Limit {
-    fn promised(version: &Dotted) -> Self {
+    pub fn promised(version: &Dotted) -> Self {
         Self { version: version.clone(), why: "as promised".to_owned() }
     }
 
-    fn of_wheel_tag(part: &Part<'_>) -> Option<Self> {
+    pub fn of_wheel_tag(part: &Part<'_>) -> Option<Self> {
         let tag = claims::wheel_tag(part).filter(|tag| part.os() == Some(tag.os))?;
         Some(Self { version: tag.version?, why: format!("as the wheel's tag {} says", tag.text) })
     }
@@ -35,25 +35,30 @@ impl Limit {
 }
 
 pub fn min_os(audit: &Audit<'_>) -> Vec<Finding> {
-    audit.parts.iter().filter_map(|part| min_os_of(audit, part)).collect()
+    (0..audit.parts.len()).filter_map(|index| min_os_of(audit, index)).collect()
 }
 
 /// Checks the promise first, and then what the package around the part claims.
-fn min_os_of(audit: &Audit<'_>, part: &Part<'_>) -> Option<Finding> {
+fn min_os_of(audit: &Audit<'_>, index: usize) -> Option<Finding> {
+    let part = &audit.parts[index];
     let os = part.os()?;
     let promised = audit.promises.min_os_on(os);
-    if let Some(finding) = promised.and_then(|version| too_new(part, Limit::promised(version))) {
+    if let Some(finding) = promised.and_then(|version| too_new(audit, index, Limit::promised(version))) {
         return Some(finding);
     }
     match os {
         // Only a warning if promised: an upstream's manifest keeps its level when a recipe promises a later one.
-        Os::Android => Some(too_new(part, Limit::of_android_manifest(part)?)?.warning_if(promised.is_some())),
-        Os::Macos => too_new(part, Limit::of_wheel_tag(part)?),
+        Os::Android => {
+            let claimed = Limit::of_android_manifest(part).or_else(|| Limit::of_wheel_tag(part))?;
+            Some(too_new(audit, index, claimed)?.warning_if(promised.is_some()))
+        }
+        Os::Macos => too_new(audit, index, Limit::of_wheel_tag(part)?),
         _ => None,
     }
 }
 
-fn too_new(part: &Part<'_>, Limit { version: promise, why }: Limit) -> Option<Finding> {
+fn too_new(audit: &Audit<'_>, index: usize, Limit { version: promise, why }: Limit) -> Option<Finding> {
+    let part = &audit.parts[index];
     let (platform, os) = (part.platform?, part.os()?);
     let allowed = promise.clone().max(system::first_version(platform, part.slice.machine.cpu()));
 
@@ -61,7 +66,7 @@ fn too_new(part: &Part<'_>, Limit { version: promise, why }: Limit) -> Option<Fi
     let unit = if os == Os::Android { "API level" } else { "version" };
     let mut needs = Vec::from_iter(stated.map(|version| format!("{unit} {version}")));
     if os == Os::Android {
-        for (level, name) in android_needs(part) {
+        for (level, name) in android_needs(audit, index) {
             if level > allowed.part(0) {
                 needs.push(format!("{name} (API level {level})"));
             }
@@ -89,75 +94,36 @@ fn too_new(part: &Part<'_>, Limit { version: promise, why }: Limit) -> Option<Fi
 }
 
 /// What an Android library takes from the system, with the API level that brought it.
-fn android_needs<'a>(part: &Part<'a>) -> Vec<(u32, &'a str)> {
-    let slice = part.slice;
-    let mut needs = Vec::new();
-    for library in &slice.needed {
-        needs.extend(system::android_library_level(library).map(|level| (level, library.as_str())));
+fn android_needs<'a>(audit: &Audit<'a>, index: usize) -> Vec<(u32, &'a str)> {
+    let slice = audit.parts[index].slice;
+    let mut needs = loader_features(slice);
+    for edge in audit.graph.needs(index) {
+        needs.extend(system::android_library_level(edge.link.name).map(|level| (level, edge.link.name)));
     }
-    for version in &slice.version_needs {
-        needs.extend(system::android_version_level(version).map(|level| (level, version.as_str())));
+    // The old libstdc++.so had no versions, which satisfies any.
+    for need in slice.elf.versions_needed.iter().filter(|need| need.library != "libstdc++.so") {
+        needs.extend(system::android_version_level(&need.version).map(|level| (level, need.version.as_str())));
     }
-    for (level, symbol) in system::android_symbols() {
-        if slice.imports.contains(symbol) && !package_supplies(part, symbol) {
-            needs.push((level, symbol));
-        }
+    // What a static library leaves undefined may come from any other part of the app.
+    let imports = slice.imports.sorted().into_iter().filter(|_| slice.kind.is_loaded());
+    let scope = audit.graph.scope_of(index);
+    let is_shipped = |symbol| scope.shipped.iter().any(|other| audit.parts[*other].slice.provides(symbol));
+    let may_be_in_cpp_runtime = |symbol: &str| symbol.starts_with("_Unwind_") && scope.outside.contains("libc++_shared.so");
+    for symbol in imports.filter(|symbol| !is_shipped(symbol) && !may_be_in_cpp_runtime(symbol)) {
+        needs.extend(system::android_symbol_level(slice.machine.cpu(), symbol).map(|level| (level, symbol)));
     }
     needs
 }
 
-/// Whether a library of the package that `part` needs defines the symbol, so that the system need not.
-fn package_supplies(part: &Part<'_>, symbol: &str) -> bool {
-    let is_needed = |other: &Part<'_>| part.slice.needed.iter().any(|name| name == other.member.name());
-    part.package.parts().filter(is_needed).any(|other| other.slice.provides(symbol))
-}
-
-pub fn glibc(audit: &Audit<'_>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for part in audit.parts.iter().filter(|part| part.os() == Some(Os::Linux)) {
-        for (family, limit) in linux_limits(audit, part) {
-            findings.extend(symbol_version_too_new(part, family, limit));
-        }
-    }
-    findings
-}
-
-/// The limit for each family of symbol versions that has one.
-fn linux_limits(audit: &Audit<'_>, part: &Part<'_>) -> Vec<(&'static str, Limit)> {
-    let promised = audit.promises.max_glibc.as_ref().map(Limit::promised);
-    let glibc = promised.into_iter().chain(Limit::of_wheel_tag(part)).min_by(|a, b| a.version.cmp(&b.version));
-
-    let mut limits = Vec::new();
-    if let Some(version) = &audit.promises.max_glibcxx {
-        limits.push(("GLIBCXX", Limit::promised(version)));
-    } else if let Some(glibc) = &glibc
-        && let Some((glibcxx, cxxabi)) = system::libstdcxx_with(&glibc.version)
-    {
-        let why = format!("which systems with glibc {} have", glibc.version);
-        limits.push(("GLIBCXX", Limit { version: glibcxx, why: why.clone() }));
-        limits.push(("CXXABI", Limit { version: cxxabi, why }));
-    }
-    limits.extend(glibc.map(|limit| ("GLIBC", limit)));
-    limits
-}
-
-fn symbol_version_too_new(part: &Part<'_>, family: &str, Limit { version, why }: Limit) -> Option<Finding> {
-    let needed = highest_need(part, family).filter(|needed| *needed > version)?;
-    let fix = if family == "GLIBC" {
-        "build in an older container or against an older --sysroot, or raise `max_glibc`"
-    } else if part.package.under(part.member.scope()).any(|member| member.name() == "libstdc++.so.6") {
-        // The package brings its own C++ library.
-        return None;
-    } else {
-        "link with -static-libstdc++, or build with an older GCC"
-    };
-    let found = format!("needs {family}_{needed}");
-    let finding = mismatch(AuditRule::Glibc, &part.member.path, found, format!("{family}_{version} or lower, {why}"));
-    Some(finding.causes(format!("version `{family}_{needed}' not found"), fix))
-}
-
-fn highest_need(part: &Part<'_>, family: &str) -> Option<Dotted> {
-    // Packed relocations are marked by a version without a number, which came with glibc 2.36.
-    let packed = family == "GLIBC" && part.slice.version_needs.iter().any(|name| name == "GLIBC_ABI_DT_RELR");
-    part.slice.highest_need(family).max(packed.then(|| Dotted::new([2, 36])))
+/// Source: android-changes-for-ndk-developers.md of platform/bionic.
+fn loader_features(slice: &Slice) -> Vec<(u32, &'static str)> {
+    let image = &slice.elf;
+    let features = [
+        (image.has_gnu_hash && !image.has_sysv_hash, 23, "the GNU hash table"),
+        (image.packings.contains(&Packing::Android), 23, "packed relocations"),
+        (image.packings.contains(&Packing::AndroidRelr), 28, "Android's RELR relocations"),
+        (image.tls_size.is_some() && !slice.needed.is_empty(), 29, "ELF thread-local storage"),
+        (image.packings.contains(&Packing::Relr), 30, "RELR relocations"),
+    ];
+    features.into_iter().filter(|(is_used, ..)| *is_used).map(|(_, level, name)| (level, name)).collect()
 }

@@ -171,7 +171,9 @@ impl<'a> Place<'a> {
 
     /// Scans a file that is neither a binary nor an archive. The metadata files that rules read are kept.
     fn scan_other(&self, size: u64, mut head: Vec<u8>, rest: &mut dyn Read) -> Result<Member> {
-        if matches!(file_name(&self.path[self.scope..]), "Info.plist" | "AndroidManifest.xml" | "METADATA") {
+        let name = file_name(&self.path[self.scope..]);
+        let is_privacy_manifest = name.ends_with(".xcprivacy") && !name.starts_with("._");
+        if is_privacy_manifest || matches!(name, "Info.plist" | "AndroidManifest.xml" | "METADATA") {
             rest.take(MAX_DOCUMENT_BYTES).read_to_end(&mut head)?;
             let length = head.len() as u64;
             ensure!(

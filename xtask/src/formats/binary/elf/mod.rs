@@ -1,17 +1,25 @@
 //! ELF files. Like the loader, the reader goes by the segments, so it also reads a file without section headers.
 
+mod dynamic;
+mod image;
 mod layout;
 mod rename;
+mod symbols;
+mod system;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use object::{
-    Endian, Endianness, ReadRef, StringTable, elf,
-    read::elf::{Dyn, FileHeader, GnuHashTable, NoteIterator, ProgramHeader, SectionHeader, SectionTable, Sym},
+    Endian, Endianness, ReadRef, elf,
+    read::elf::{FileHeader, NoteIterator, ProgramHeader, SectionHeader, SectionTable},
 };
 
+pub(crate) use self::image::{Image, Packing};
 pub use self::rename::{rename, soname};
-use super::{BuildId, Kind, Machine, Platform, Slice, Stack, bytes, length, names::push_path, text, within};
+use super::{BuildId, Kind, Machine, Platform, Slice, Stack, bytes, length, within};
 use crate::formats::{platform::Cpu, version::Dotted};
+
+/// Graphics and signal processors, and the kernel's virtual machine.
+const COPROCESSORS: [elf::Machine; 5] = [elf::EM_CUDA, elf::EM_AMDGPU, elf::EM_HEXAGON, elf::EM_XTENSA, elf::EM_BPF];
 
 pub fn read<'a>(data: impl ReadRef<'a>) -> Result<Slice> {
     let is_32_bit = bytes(data, 4, 1, "the ELF header")? == [1];
@@ -42,7 +50,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
 
     fn slice(&self) -> Result<Slice> {
         let mut slice = Slice { machine: self.machine(), size: length(self.data)?, ..Slice::default() };
-        let api_level = self.read_notes(&mut slice);
+        let (noted_system, api_level) = self.read_notes(&mut slice);
         if self.header.e_type(self.endian) == elf::ET_REL {
             self.read_object_symbols(&mut slice)?;
         } else if self.is_debug_companion() {
@@ -51,9 +59,9 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
             self.read_segments(&mut slice)?;
             self.read_dynamic_table(&mut slice)?;
         }
-        let is_android_library = |name: &String| matches!(name.as_str(), "libc.so" | "liblog.so" | "libandroid.so");
-        let is_for_android = api_level.is_some() || slice.needed.iter().any(is_android_library);
-        slice.add_platform(if is_for_android { Platform::Android } else { Platform::Linux }, api_level);
+        let platform = noted_system.or(system::of_os_abi(self.header.e_ident().os_abi)).or(system::of_needs(&slice));
+        slice.add_platform(platform.unwrap_or(Platform::Linux), api_level);
+        slice.elf.is_for_coprocessor = COPROCESSORS.contains(&self.header.e_machine(self.endian));
         // OpenCL matters only to an Android manifest, so a library that needs glibc is spared the search.
         if slice.kind == Kind::Shared && slice.highest_need("GLIBC").is_none() {
             slice.names_opencl = self.names_opencl()?;
@@ -83,18 +91,19 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
         })
     }
 
-    /// Sets the build id, and returns Android's API level.
-    fn read_notes(&self, slice: &mut Slice) -> Option<Dotted> {
+    /// Sets the build id, and returns the system that a note names and Android's API level.
+    fn read_notes(&self, slice: &mut Slice) -> (Option<Platform>, Option<Dotted>) {
         let (endian, data) = (self.endian, self.data);
         let groups: Vec<NoteIterator<'a, Elf>> = if self.sections.is_empty() {
             self.segments.iter().filter_map(|segment| segment.notes(endian, data).ok()?).take(64).collect()
         } else {
             self.sections.iter().filter_map(|section| section.notes(endian, data).ok()?).take(64).collect()
         };
-        let mut api_level = None;
+        let (mut system, mut api_level) = (None, None);
         for mut notes in groups {
             // The loader does not mind a note that is badly laid out.
             while let Ok(Some(note)) = notes.next() {
+                system = system.or(system::of_note(note.name()));
                 match (note.name(), note.desc().first_chunk()) {
                     (b"GNU", _) if note.n_type(endian) == elf::NT_GNU_BUILD_ID => {
                         slice.build_id = Some(BuildId::plain(note.desc()));
@@ -106,7 +115,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
                 }
             }
         }
-        api_level
+        (system, api_level)
     }
 
     fn segments_of(&self, kind: elf::ProgramType) -> impl Iterator<Item = &'a Elf::ProgramHeader> {
@@ -117,6 +126,12 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
         let endian = self.endian;
         for segment in self.segments_of(elf::PT_LOAD) {
             within(self.data, segment.file_range(endian), "a segment")?;
+            slice.elf.segments.push(image::Segment {
+                addresses: self.addresses(segment),
+                offset: segment.p_offset(endian).into(),
+                is_writable: segment.p_flags(endian).0 & elf::PF_W.0 != 0,
+                is_executable: segment.p_flags(endian).0 & elf::PF_X.0 != 0,
+            });
         }
         slice.load_align = self.segments_of(elf::PT_LOAD).map(|segment| segment.p_align(endian).into()).min();
         ensure!(slice.load_align.is_some(), "it has no segment to load");
@@ -125,9 +140,19 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
             Some(stack) if stack.p_flags(endian).0 & elf::PF_X.0 != 0 => Stack::Executable,
             Some(_) => Stack::NotExecutable,
         });
-        let is_program = self.header.e_type(endian) != elf::ET_DYN || self.segments_of(elf::PT_INTERP).next().is_some();
-        slice.kind = if is_program { Kind::Executable } else { Kind::Shared };
+        slice.elf.relro = self.segments_of(elf::PT_GNU_RELRO).last().map(|segment| self.addresses(segment));
+        let tls_size = self.segments_of(elf::PT_TLS).next().map(|segment| segment.p_memsz(endian).into());
+        slice.elf.tls_size = tls_size.filter(|size| *size > 0);
+        slice.elf.has_fixed_address = self.header.e_type(endian) != elf::ET_DYN;
+        slice.elf.is_program = slice.elf.has_fixed_address;
+        let can_be_run = slice.elf.is_program || self.segments_of(elf::PT_INTERP).next().is_some();
+        slice.kind = if can_be_run { Kind::Executable } else { Kind::Shared };
         Ok(())
+    }
+
+    fn addresses(&self, segment: &Elf::ProgramHeader) -> std::ops::Range<u64> {
+        let start: u64 = segment.p_vaddr(self.endian).into();
+        start..start.saturating_add(segment.p_memsz(self.endian).into())
     }
 
     /// The file offset of an address, and how many bytes of its segment are left from there.
@@ -138,110 +163,6 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
             Some((offset + inside, size - inside))
         });
         place.with_context(|| format!("its dynamic table points at {address:#x}, which is in no segment"))
-    }
-
-    fn read_dynamic_table(&self, slice: &mut Slice) -> Result<()> {
-        let endian = self.endian;
-        let Some(segment) = self.segments_of(elf::PT_DYNAMIC).next() else {
-            ensure!(slice.kind != Kind::Shared, "it is a shared library without a dynamic table");
-            return Ok(());
-        };
-        let all = segment.dynamic(endian, self.data)?.unwrap_or_default();
-        let entries = || all.iter().take_while(|entry| entry.tag(endian) != elf::DT_NULL);
-        let value = |tag| entries().find(|entry| entry.tag(endian) == tag).map(|entry| entry.val(endian));
-        let (table, size) = value(elf::DT_STRTAB).zip(value(elf::DT_STRSZ)).context("it has no string table")?;
-        let strings = StringTable::new(bytes(self.data, self.locate(table)?.0, size, "the string table")?);
-
-        for entry in entries() {
-            match entry.tag(endian) {
-                elf::DT_NEEDED => push_path(&mut slice.needed, entry.string(endian, strings)?)?,
-                elf::DT_SONAME if slice.soname.is_none() => slice.soname = Some(text(entry.string(endian, strings)?)),
-                elf::DT_RPATH | elf::DT_RUNPATH => {
-                    for path in entry.string(endian, strings)?.split(|byte| *byte == b':') {
-                        push_path(&mut slice.run_paths, path)?;
-                    }
-                }
-                elf::DT_FLAGS_1 if entry.val(endian) & elf::DF_1_PIE.0 != 0 => slice.kind = Kind::Executable,
-                _ => {}
-            }
-        }
-        if let Some(address) = value(elf::DT_VERNEED) {
-            self.read_version_needs(self.locate(address)?.0, strings, slice)?;
-        }
-        if let Some(address) = value(elf::DT_SYMTAB) {
-            let count = self.symbol_count(value(elf::DT_HASH), value(elf::DT_GNU_HASH))?;
-            let symbols = self.data.read_slice_at(self.locate(address)?.0, count);
-            self.add_symbols(symbols.map_err(|()| anyhow!("its symbol table is cut short"))?, strings, slice)?;
-        }
-        Ok(())
-    }
-
-    /// The dynamic table does not state it, so it comes from the section header or else from a hash table.
-    fn symbol_count(&self, hash: Option<u64>, gnu_hash: Option<u64>) -> Result<usize> {
-        let endian = self.endian;
-        let count = if let Some(table) = self.sections.iter().find(|table| table.sh_type(endian) == elf::SHT_DYNSYM) {
-            table.sh_size(endian).into() / size_of::<Elf::Sym>() as u64
-        } else if let Some(address) = hash {
-            self.record::<elf::HashHeader<Endianness>>(self.locate(address)?.0)?.chain_count.get(endian).into()
-        } else if let Some(address) = gnu_hash {
-            let (offset, size) = self.locate(address)?;
-            let table = GnuHashTable::<Elf>::parse(endian, bytes(self.data, offset, size, "the hash table")?)?;
-            table.symbol_table_length(endian).unwrap_or(table.symbol_base()).into()
-        } else {
-            0
-        };
-        Ok(usize::try_from(count)?)
-    }
-
-    fn record<T: object::Pod>(&self, offset: u64) -> Result<&'a T> {
-        self.data.read_at(offset).map_err(|()| anyhow!("a table at byte {offset} is cut short"))
-    }
-
-    fn read_version_needs(&self, mut offset: u64, strings: StringTable<'a>, slice: &mut Slice) -> Result<()> {
-        let endian = self.endian;
-        loop {
-            let library: &elf::Verneed<Endianness> = self.record(offset)?;
-            let mut place = offset + u64::from(library.vn_aux.get(endian));
-            for _ in 0..library.vn_cnt.get(endian).max(1) {
-                let version: &elf::Vernaux<Endianness> = self.record(place)?;
-                push_path(&mut slice.version_needs, version.name(endian, strings)?)?;
-                place += u64::from(version.vna_next.get(endian));
-            }
-            match library.vn_next.get(endian) {
-                0 => return Ok(()),
-                next => offset += u64::from(next),
-            }
-        }
-    }
-
-    fn read_object_symbols(&self, slice: &mut Slice) -> Result<()> {
-        let table = self.sections.symbols(self.endian, self.data, elf::SHT_SYMTAB)?;
-        if !table.is_empty() {
-            let names = self.sections.section(table.string_section())?.data(self.endian, self.data)?;
-            self.add_symbols(table.symbols(), StringTable::new(names), slice)?;
-        }
-        Ok(())
-    }
-
-    fn add_symbols(&self, symbols: &[Elf::Sym], strings: StringTable<'a>, slice: &mut Slice) -> Result<()> {
-        let endian = self.endian;
-        slice.exports.reserve(symbols.len());
-        for symbol in symbols.iter().filter(|symbol| !symbol.is_local()) {
-            // A version script adds an empty absolute symbol for each version. It is not an export.
-            let names_a_version = symbol.is_absolute(endian)
-                && symbol.st_type() == elf::STT_OBJECT
-                && symbol.st_value(endian).into() == 0u64
-                && symbol.st_size(endian).into() == 0u64;
-            let visible = matches!(symbol.st_visibility(), elf::STV_DEFAULT | elf::STV_PROTECTED);
-            let set = match (symbol.is_undefined(endian), slice.kind) {
-                (true, kind) if kind.is_loaded() && !symbol.is_weak() => &mut slice.imports,
-                (false, _) if visible && !names_a_version => &mut slice.exports,
-                (false, Kind::Object) => &mut slice.hidden,
-                _ => continue,
-            };
-            set.insert(symbol.name(endian, strings)?)?;
-        }
-        Ok(())
     }
 
     fn names_opencl(&self) -> Result<bool> {

@@ -21,15 +21,14 @@ pub struct Image {
     pub(super) commands_end: u64,
     /// The file offset of the first section.
     pub(super) content_start: Option<u64>,
-    /// Where the symbol table's names are, in a file that dyld loads.
-    pub(crate) string_table_offset: u64,
+    /// It was linked with `-flat_namespace`, so no import names its library.
+    pub(crate) is_flat: bool,
     pub(crate) signature: Option<seal::Place>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct SegmentHeader {
     pub name: String,
-    pub address: u64,
     /// As in `r-x`.
     pub access: String,
     /// dyld makes it read-only once it is bound.
@@ -64,7 +63,6 @@ impl Image {
         };
         self.segments.push(SegmentHeader {
             name: text(segment.name()),
-            address: segment.vmaddr(endian).into(),
             access: rights.into_iter().map(letter).collect(),
             becomes_read_only: segment.flags(endian).0 & macho::SG_READ_ONLY.0 != 0,
         });

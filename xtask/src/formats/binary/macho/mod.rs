@@ -77,6 +77,7 @@ fn thin<'a, Mach: MachHeader<Endian = Endianness>>(data: impl ReadRef<'a>) -> Re
     };
     let machine = machine(header.cputype(endian), header.cpusubtype(endian));
     let mut slice = Slice { machine, kind, size: length(data)?, ..Slice::default() };
+    slice.macho.is_flat = header.flags(endian).0 & macho::MH_TWOLEVEL.0 == 0;
     slice.macho.commands_end = size_of::<Mach>() as u64 + u64::from(header.sizeofcmds(endian));
 
     let mut symbol_table = None;
@@ -116,7 +117,6 @@ fn thin<'a, Mach: MachHeader<Endian = Endianness>>(data: impl ReadRef<'a>) -> Re
         }
     }
     if let Some(table) = symbol_table.filter(|_| kind != Kind::Debug) {
-        slice.macho.string_table_offset = table.stroff.get(endian).into();
         symbols::read::<Mach>(data, endian, table, &mut slice)?;
     }
     Ok(slice)

@@ -89,7 +89,7 @@ fn nth_value(mut values: &[u8], index: usize) -> Option<&[u8]> {
 fn split_value(values: &[u8]) -> Option<(&[u8], &[u8])> {
     let [_tag, length, rest @ ..] = values else { return None };
     match *length {
-        0..0x80 => rest.split_at_checked(usize::from(*length)),
+        0..=0x7f => rest.split_at_checked(usize::from(*length)),
         0x81..=0x84 => {
             let (digits, rest) = rest.split_at_checked(usize::from(length & 0x7f))?;
             rest.split_at_checked(digits.iter().fold(0, |length, digit| length << 8 | usize::from(*digit)))

@@ -6,7 +6,7 @@ pub mod rename;
 
 use anyhow::Result;
 use object::{
-    LittleEndian as LE, Object, ReadRef, pe,
+    Bytes, LittleEndian as LE, Object, ReadRef, pe,
     read::pe::{ImageNtHeaders, ImageOptionalHeader, ImageThunkData, PeFile, optional_header_magic},
 };
 
@@ -141,13 +141,17 @@ fn imported_names<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(
         0 => descriptor.first_thunk.get(LE),
         address => address,
     };
+    // Each section is read once, however many names it holds.
+    let from = |address: u32| {
+        let (section, start) = file.section_table().pe_data_containing(file.data(), address)?;
+        section.get((address - start) as usize..).map(Bytes)
+    };
     let mut names = Names::default();
-    let Some((start, _)) = file.section_table().pe_file_range_at(table) else { return Ok(names) };
-    let mut offset = u64::from(start);
-    let thunks = std::iter::from_fn(|| file.data().read::<Pe::ImageThunkData>(&mut offset).ok());
+    let mut entries = from(table).unwrap_or_default();
+    let thunks = std::iter::from_fn(|| entries.read::<Pe::ImageThunkData>().ok());
     for thunk in thunks.take(MAX_IMPORTS).take_while(|thunk| thunk.raw() != 0).filter(|thunk| !thunk.is_ordinal()) {
         // A packer fills the table in at run time, so an entry need not point at a name.
-        if let Ok(name) = string_at(file, thunk.address() + HINT_SIZE) {
+        if let Some(name) = from(thunk.address() + HINT_SIZE).and_then(|mut rest| rest.read_string().ok()) {
             names.insert(name)?;
             all.insert(name)?;
         }

@@ -61,6 +61,7 @@ fn framework(audit: &Audit<'_>, file: &[Part<'_>]) -> Vec<Finding> {
     }
 
     let mut findings = invalid_values(member, &keys, binary.name());
+    findings.extend(missing_keys(file, member, &keys));
     findings.extend(minimum_os(audit, file, member, text("MinimumOSVersion")));
     findings
 }
@@ -85,6 +86,19 @@ fn invalid_values(plist: &Member, keys: &Dictionary, binary_name: &str) -> Vec<F
         reject("CFBundleExecutable", value, binary_name, "the app cannot be signed or installed");
     }
     findings
+}
+
+/// A framework that is embedded in an iOS app is a bundle of its own, which must say what it is.
+fn missing_keys(file: &[Part<'_>], plist: &Member, keys: &Dictionary) -> Option<Finding> {
+    const REQUIRED: [&str; 4] =
+        ["CFBundleExecutable", "CFBundleIdentifier", "CFBundleShortVersionString", "CFBundleVersion"];
+    let is_embedded =
+        |part: &Part<'_>| part.slice.kind == Kind::Shared && part.platform.is_some_and(Platform::is_apple_device);
+    let missing: Vec<&str> = REQUIRED.into_iter().filter(|key| !keys.contains_key(key)).collect();
+    (file.iter().any(is_embedded) && !missing.is_empty()).then(|| {
+        mismatch(Plist, &plist.path, format!("no {}", missing.join(", ")), "a name, an identifier and both versions")
+            .causes("the app cannot be installed, or the App Store rejects it (ITMS-90056, ITMS-90057)", "add them")
+    })
 }
 
 fn is_bundle_version(text: &str) -> bool {

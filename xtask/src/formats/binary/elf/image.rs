@@ -1,0 +1,87 @@
+//! What the loaders of glibc, musl and Android look at in an ELF file, beyond its names and symbols.
+
+use std::ops::Range;
+
+#[derive(Debug, Clone, Default)]
+pub struct Image {
+    pub(crate) segments: Vec<Segment>,
+    /// The addresses that become read-only once they are relocated.
+    pub(crate) relro: Option<Range<u64>>,
+    /// The size of its thread-local variables, if it has any.
+    pub(crate) tls_size: Option<u64>,
+    /// Its code expects those variables at a fixed distance from the thread: the initial-exec model.
+    pub(crate) has_static_tls: bool,
+    pub(crate) has_text_relocations: bool,
+    pub(crate) has_sysv_hash: bool,
+    pub(crate) has_gnu_hash: bool,
+    pub(crate) packings: Vec<Packing>,
+    /// It was linked with `-z nodlopen`.
+    pub(crate) refuses_dlopen: bool,
+    /// It is marked as a program. A library that can also be run, as libc can, is not.
+    pub(crate) is_program: bool,
+    /// It must be loaded at one address.
+    pub(crate) has_fixed_address: bool,
+    /// Its section headers are there, and agree with the segments on where the dynamic table is.
+    pub(crate) has_dynamic_section: bool,
+    /// It is for a graphics or signal processor, whose driver loads it.
+    pub(crate) is_for_coprocessor: bool,
+    /// Each symbol version that it must find, and the library that must define it.
+    pub(crate) versions_needed: Vec<VersionNeed>,
+    pub(crate) versions_defined: Vec<String>,
+}
+
+/// One that is loaded.
+#[derive(Debug, Clone)]
+pub(crate) struct Segment {
+    pub addresses: Range<u64>,
+    pub offset: u64,
+    pub is_writable: bool,
+    pub is_executable: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct VersionNeed {
+    pub library: String,
+    pub version: String,
+}
+
+/// A compact form of relocations, which older loaders pass over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Packing {
+    Android,
+    AndroidRelr,
+    Relr,
+}
+
+impl Image {
+    /// The first segment that cannot be mapped in pages of this size, since its offset and address are out of step.
+    pub(crate) fn unmappable_segment(&self, page: u64) -> Option<&Segment> {
+        self.segments.iter().find(|segment| segment.addresses.start % page != segment.offset % page)
+    }
+
+    /// Whether variables share a page of this size with the end of the RELRO range, and so become read-only with it.
+    pub(crate) fn relro_covers_data(&self, page: u64) -> bool {
+        let Some(end) = self.relro.as_ref().map(|relro| relro.end) else { return false };
+        let page_end = end.checked_next_multiple_of(page).unwrap_or(end);
+        let overlaps = |segment: &Segment| segment.addresses.start.max(end) < segment.addresses.end.min(page_end);
+        self.segments.iter().any(|segment| segment.is_writable && overlaps(segment))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn relro_harms_only_the_data_in_its_last_page() {
+        let covers = |relro_end, data: Range<u64>| {
+            let segment = Segment { addresses: data, offset: 0, is_writable: true, is_executable: false };
+            Image { segments: vec![segment], relro: Some(0x4000..relro_end), ..Image::default() }
+                .relro_covers_data(0x4000)
+        };
+        assert!(covers(0x5000, 0x4000..0x5008) && covers(0x5000, 0x7ff8..0x9000));
+        assert!(!covers(0x5000, 0x4000..0x5000), "nothing follows it");
+        assert!(!covers(0x5000, 0x8010..0x9000), "the data begins in the next page");
+        assert!(!covers(0x8000, 0x4000..0x9000), "it ends with its page");
+    }
+}
