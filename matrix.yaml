@@ -415,3 +415,6 @@ bundles:
       TensorFlowLiteC: [TensorFlowLiteC.framework, libtensorflowlite_c.dylib]
       TensorFlowLiteCMetal: [TensorFlowLiteCMetal.framework, libtensorflowlite_metal_delegate.dylib]
       TensorFlowLiteCCoreML: [TensorFlowLiteCCoreML.framework]
+    # A delegate is of no use alone, but has its own copy of each function of the core that it calls.
+    link:
+      - { xcframework: [TensorFlowLiteCMetal, TensorFlowLiteCCoreML], depends: TensorFlowLiteC }

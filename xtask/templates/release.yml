@@ -50,6 +50,7 @@ jobs:
     outputs:
       matrix: ${{ steps.plan.outputs.matrix }}
       runners: ${{ steps.plan.outputs.runners }}
+      publish-runner: ${{ steps.plan.outputs.publish-runner }}
       release: ${{ steps.plan.outputs.release }}
       npm-registry: ${{ steps.plan.outputs.npm-registry }}
     env:
@@ -203,6 +204,12 @@ jobs:
           PYTHON_BIN_PATH: ${{ steps.python.outputs.python-path }}
           SLIPWAY_REMOTE_CACHE: ${{ secrets.BAZEL_REMOTE_CACHE }}
           REMOTE_HEADER: ${{ secrets.BAZEL_REMOTE_HEADER }}
+          # For the matrix's `signing`. Bazel does not inherit them.
+          APPLE_SIGNING_KEY: ${{ matrix.signs == 'apple' && secrets.APPLE_SIGNING_KEY || '' }}
+          APPLE_SIGNING_PASSWORD: ${{ matrix.signs == 'apple' && secrets.APPLE_SIGNING_PASSWORD || '' }}
+          APPLE_NOTARY_KEY: ${{ matrix.signs == 'apple' && secrets.APPLE_NOTARY_KEY || '' }}
+          WINDOWS_SIGNING_KEY: ${{ matrix.signs == 'windows' && secrets.WINDOWS_SIGNING_KEY || '' }}
+          WINDOWS_SIGNING_PASSWORD: ${{ matrix.signs == 'windows' && secrets.WINDOWS_SIGNING_PASSWORD || '' }}
         run: >-
           PATH=$OWN_PATH slipway build --version "$RELEASE" --target "$TARGET" --cache-dir "$RUNNER_TEMP/s"
           ${REMOTE_HEADER:+-- "--remote_header=$REMOTE_HEADER"}
@@ -232,14 +239,14 @@ jobs:
 
   publish:
     needs: [plan, build]
-    runs-on: ubuntu-24.04
+    runs-on: ${{ needs.plan.outputs.publish-runner }}
     timeout-minutes: 120
     permissions:
       contents: write # the release and its tag
       id-token: write # signs the provenance, and serves npm's trusted publishing
       attestations: write
     env:
-      IMAGE: ubuntu-24.04
+      IMAGE: ${{ needs.plan.outputs.publish-runner }}
       RELEASE: ${{ needs.plan.outputs.release }}
     steps:
       - *checkout
@@ -250,8 +257,28 @@ jobs:
           pattern: target-*
           merge-multiple: true
           path: dist/${{ needs.plan.outputs.release }}
+      # A signature holds the time. A second try takes the first one's, so that it publishes the same bytes.
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: signed-in-bundles
+          merge-multiple: true
+          path: dist/${{ needs.plan.outputs.release }}.signed
       - name: Merge the targets and make the bundles
+        env:
+          APPLE_SIGNING_KEY: ${{ secrets.APPLE_SIGNING_KEY }}
+          APPLE_SIGNING_PASSWORD: ${{ secrets.APPLE_SIGNING_PASSWORD }}
+          APPLE_NOTARY_KEY: ${{ secrets.APPLE_NOTARY_KEY }}
+          WINDOWS_SIGNING_KEY: ${{ secrets.WINDOWS_SIGNING_KEY }}
+          WINDOWS_SIGNING_PASSWORD: ${{ secrets.WINDOWS_SIGNING_PASSWORD }}
         run: slipway ci merge --version "$RELEASE" ${TARGETS:+"--target=$TARGETS"}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: signed-in-bundles
+          path: dist/${{ needs.plan.outputs.release }}.signed
+          if-no-files-found: ignore
+          compression-level: 0
+          retention-days: 30
+          overwrite: true
       - name: Audit
         run: slipway verify "dist/$RELEASE"
       - uses: actions/attest-build-provenance@v3

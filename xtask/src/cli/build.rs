@@ -38,6 +38,9 @@ pub struct Args {
     /// Leave Bazel's server running, so that the next build starts sooner
     #[arg(long)]
     pub keep_server: bool,
+    /// Skip the matrix's signing commands. The result cannot be published
+    #[arg(long)]
+    pub no_sign: bool,
     /// More flags for Bazel. The manifest records them
     #[arg(last = true, value_name = "BAZEL_ARGS")]
     pub bazel_args: Vec<String>,
@@ -45,7 +48,9 @@ pub struct Args {
 
 impl Args {
     fn host<'a>(&self, cx: &'a Context) -> Result<Host<'a>> {
-        Host::plan(Request { bazel_args: self.bazel_args.clone(), ..self.selection.request()? }, cx)
+        let request = Request { bazel_args: self.bazel_args.clone(), ..self.selection.request()? };
+        let matrix = if self.no_sign { cx.matrix()?.without_signing() } else { cx.matrix()? };
+        Host::new(matrix, request, cx.cache()?, cx.global.offline, cx.progress())
     }
 
     fn bazel_options(&self, offline: bool) -> Options {

@@ -9,7 +9,7 @@ use crate::{
     flow::bundle::{Bundler, Kinds, Libraries, Listed, Overrides},
     formats::version::Release,
     package::bundle::Update,
-    recipe::matrix::{AuditRule, BundleKind, Name, UnityName},
+    recipe::matrix::{AuditRule, BundleKind, Matrix, Name, UnityName},
     store::dist::{BundleRecord, ReleaseFolder},
     util::{error::usage, text},
 };
@@ -46,6 +46,9 @@ pub struct Args {
     /// Leave out OpenCL's `uses-native-library` entries, which old Gradle plugins reject
     #[arg(long)]
     no_opencl: bool,
+    /// Skip the matrix's signing commands, as `build --no-sign` does. The result cannot be published
+    #[arg(long)]
+    no_sign: bool,
     /// Show what would go in or, with --into, what would change. Write nothing
     #[arg(long)]
     dry_run: bool,
@@ -62,10 +65,11 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     if let Some(path) = args.from.iter().find(|path| !path.exists()) {
         return Err(usage(format!("`{path}` does not exist; give --from a folder, an archive or a library")));
     }
+    let as_asked = |matrix: Matrix| if args.no_sign { matrix.without_signing() } else { matrix };
     let libraries = if args.from.is_empty() {
-        Libraries::Built(cx.matrix()?)
+        Libraries::Built(as_asked(cx.matrix()?))
     } else {
-        Libraries::Prebuilt { paths: args.from, include: args.include, matrix: cx.matrix_if_any()? }
+        Libraries::Prebuilt { paths: args.from, include: args.include, matrix: cx.matrix_if_any()?.map(as_asked) }
     };
     let overrides = Overrides {
         name: args.name,

@@ -103,7 +103,8 @@ fn matrix(args: MatrixArgs, cx: &Context) -> Result<()> {
     }
     actions::set_output("matrix", &jobs)?;
     actions::set_output("release", &plan.release.to_string())?;
-    actions::set_output("runners", &serde_json::to_string(&jobs::runners(&jobs::matrix(&plan)))?)?;
+    actions::set_output("runners", &serde_json::to_string(&jobs::runners(&plan))?)?;
+    actions::set_output("publish-runner", jobs::publish_runner(&plan))?;
     actions::set_output(
         "npm-registry",
         &settings.npm.as_ref().map(|npm| npm.registry.to_string()).unwrap_or_default(),

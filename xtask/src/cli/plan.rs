@@ -9,6 +9,7 @@ use super::{Context, Status, selection::Selection};
 use crate::{
     flow::pipeline,
     formats::{platform::Os, version::Dotted},
+    package::sign::Rules,
     recipe::{
         matrix::Tool,
         plan::{Installed, Invocation, Origin, Plan, Request, Source, TargetPlan},
@@ -52,7 +53,7 @@ pub fn show(plan: &Plan, found: &BTreeMap<Tool, Installed>, cx: &Context) -> Res
         "profile": plan.profile,
         "source": source,
         "bazel": plan.bazel,
-        "targets": Vec::from_iter(plan.targets.iter().map(target_json)),
+        "targets": Vec::from_iter(plan.targets.iter().map(|target| target_json(plan, target))),
         "skipped": plan.refused,
     });
     // All but the commands are comments, so any part of this can be pasted into a shell.
@@ -61,7 +62,7 @@ pub fn show(plan: &Plan, found: &BTreeMap<Tool, Installed>, cx: &Context) -> Res
             "{} {} ({}), with Bazel {}\nsource: {source}",
             plan.name, plan.release, plan.profile, plan.bazel
         ));
-        text.extend(plan.targets.iter().map(|target| target_text(target, found)));
+        text.extend(plan.targets.iter().map(|target| target_text(plan, target, found)));
         text.extend(
             plan.refused
                 .iter()
@@ -72,7 +73,7 @@ pub fn show(plan: &Plan, found: &BTreeMap<Tool, Installed>, cx: &Context) -> Res
     Ok(Status::Done)
 }
 
-fn target_json(target: &TargetPlan) -> Value {
+fn target_json(plan: &Plan, target: &TargetPlan) -> Value {
     let invocation = |invocation: &Invocation| {
         json!({
             "arch": invocation.arch.map(|arch| arch.name_on(target.os)),
@@ -92,11 +93,12 @@ fn target_json(target: &TargetPlan) -> Value {
         "patches": Vec::from_iter(target.patches.iter().map(|patch| &patch.id)),
         "prebuilt": prebuilt(target),
         "invocations": Vec::from_iter(target.invocations.iter().map(invocation)),
+        "signing": Vec::from_iter(Rules::of_target(plan, target).iter().map(|rule| &rule.command)),
         "assets": Vec::from_iter(target.assets()),
     })
 }
 
-fn target_text(target: &TargetPlan, found: &BTreeMap<Tool, Installed>) -> String {
+fn target_text(plan: &Plan, target: &TargetPlan, found: &BTreeMap<Tool, Installed>) -> String {
     let archs = list(target.archs.iter().map(|arch| arch.name_on(target.os)));
     let mut lines = vec![format!("== {}: {} {archs}; builds on {}", target.name, target.os, list(&target.hosts))];
     lines.push(format!("evidence: {}", target.evidence));
@@ -108,6 +110,7 @@ fn target_text(target: &TargetPlan, found: &BTreeMap<Tool, Installed>) -> String
     lines.extend((!target.needs.is_empty()).then(|| format!("tools: {}", list(target.needs.keys().map(tool)))));
     lines.extend(target.patches.iter().map(|patch| format!("patch {}: {}", patch.id, patch.spec.why.trim())));
     lines.extend(prebuilt(target).iter().map(|line| format!("prebuilt: {line}")));
+    lines.extend(Rules::of_target(plan, target).iter().map(|rule| format!("signed by: {}", rule.command_line())));
     lines.push(format!("assets: {}", list(target.assets())));
     let mut explained = Vec::new();
     for reason in target.invocations.iter().flat_map(reasons) {

@@ -8,12 +8,13 @@ use crate::{
         publish::Publisher,
         release::{self, DryRun, Released},
     },
-    util::text,
+    util::{error::usage, text},
 };
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "The token comes from GITHUB_TOKEN or GH_TOKEN. After any interruption, run the same command again."
+    after_help = "The token comes from GITHUB_TOKEN or GH_TOKEN. After any interruption, run the same command again.",
+    mut_arg("no_sign", |flag| flag.hide(true))
 )]
 pub struct Args {
     /// Take the next free revision of the version, from the repository's releases
@@ -26,6 +27,9 @@ pub struct Args {
 }
 
 pub fn run(Args { next, mut build, options }: Args, cx: &Context) -> Result<Status> {
+    if build.no_sign {
+        return Err(usage("a release is signed as the matrix says; for files to try, run `slipway build --no-sign`"));
+    }
     let (matrix, cache) = (cx.matrix()?, cx.cache()?);
     let options = options.resolve(cx);
     if next {

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use super::{Context, Status, console::table};
 use crate::{
     formats::binary::pe::rename::{Changes, Renamed, Renames},
-    package::rename::{Existing, rename_folder},
+    package::rename::{Existing, rename_and_sign},
     util::text,
 };
 
@@ -23,6 +23,9 @@ pub struct Args {
     /// Replace files in --out that have the same name and other content
     #[arg(long)]
     force: bool,
+    /// Sign each changed DLL and program with the matrix's `signing` commands for `dll`
+    #[arg(long)]
+    sign: bool,
 }
 
 fn pair(text: &str) -> Result<(String, String), String> {
@@ -32,10 +35,11 @@ fn pair(text: &str) -> Result<(String, String), String> {
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let existing = if args.force { Existing::Replace } else { Existing::Refuse };
-    let files = rename_folder(&args.dir, &Renames::new(args.map)?, &args.out, existing, cx.progress())?;
+    let (renames, matrix) = (Renames::new(args.map)?, args.sign.then(|| cx.matrix()).transpose()?);
+    let files = rename_and_sign(&args.dir, &renames, &args.out, existing, matrix.as_ref(), cx.progress())?;
     cx.emit(&serde_json::json!({ "files": files }), || {
         let changed: Vec<&Renamed> = files.iter().filter(|f| f.from != f.to || !f.changes.is_empty()).collect();
-        let row = |file: &&Renamed| [file.from.to_string(), file.to.to_string(), describe(&file.changes)];
+        let row = |file: &&Renamed| [file.from.to_string(), file.to.to_string(), describe(&file.changes, args.sign)];
         let summary =
             format!("{} in {}, {} of them changed", text::count(files.len(), "file"), args.out, changed.len());
         table(["FILE", "WRITTEN AS", "CHANGED"], changed.iter().map(row)) + &summary
@@ -43,7 +47,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn describe(changes: &Changes) -> String {
+fn describe(changes: &Changes, is_signed_again: bool) -> String {
     let lists = [
         ("imports", &changes.imports),
         ("delay-imports", &changes.delay_imports),
@@ -53,6 +57,7 @@ fn describe(changes: &Changes) -> String {
     let lists =
         lists.iter().filter(|(_, dlls)| !dlls.is_empty()).map(|(what, dlls)| format!("{what} {}", text::list(*dlls)));
     let own = changes.export_name.then(|| "own name".to_owned());
-    let signature = changes.dropped_signature.then(|| "signature dropped".to_owned());
+    let outcome = if is_signed_again { "signature replaced" } else { "signature dropped" };
+    let signature = changes.dropped_signature.then(|| outcome.to_owned());
     own.into_iter().chain(lists).chain(signature).collect::<Vec<_>>().join("; ")
 }

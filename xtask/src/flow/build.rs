@@ -6,7 +6,7 @@ use super::{
     host::{Checks, Host},
     pipeline::{self, Analysis, Summary},
 };
-use crate::{bazel, store::dist::ReleaseFolder};
+use crate::{bazel, package::sign, store::dist::ReleaseFolder};
 
 pub(crate) fn build(
     mut host: Host<'_>,
@@ -14,6 +14,7 @@ pub(crate) fn build(
     checks: &Checks,
     options: &bazel::Options,
 ) -> Result<Summary> {
+    sign::check_ready(&host.plan)?;
     host.make_ready(checks)?;
     let downloads = host.downloads();
     if !host.plan.source_is_pinned {

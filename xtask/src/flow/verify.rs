@@ -76,7 +76,7 @@ impl Expectations {
 fn releases_inside(path: &Utf8Path) -> Option<Vec<Utf8PathBuf>> {
     let entries = path.read_dir_utf8().ok()?.flatten();
     let mut inside: Vec<_> =
-        entries.filter(|entry| !entry.file_name().ends_with(".rejected")).map(|entry| entry.into_path()).collect();
+        entries.filter(|entry| !dist::is_beside_release(entry.file_name())).map(|entry| entry.into_path()).collect();
     inside.sort();
     let is_release = |folder: &Utf8PathBuf| folder.join(dist::MANIFEST).is_file() && folder.join(dist::SUMS).is_file();
     (!inside.is_empty() && inside.iter().all(is_release)).then_some(inside)

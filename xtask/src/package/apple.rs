@@ -8,6 +8,7 @@ use super::{
     Assembled, Inputs,
     framework::{Framework, Identity, PRIVACY_MANIFEST},
     libraries::{Library, Linkable},
+    sign::Rules,
 };
 use crate::{
     formats::{
@@ -16,12 +17,13 @@ use crate::{
             edit::Renames,
             macho::{
                 self,
+                signature::{self, SignedBy},
                 universal::{self, Processor},
             },
         },
         platform::{Arch, Os},
     },
-    recipe::matrix::LibraryKind,
+    recipe::matrix::{LibraryKind, SignedKind},
     store::built::Built,
 };
 
@@ -34,13 +36,14 @@ pub fn place_library(
     siblings: &[Library<'_>],
     out: &mut Assembled,
 ) -> Result<Linkable> {
-    let names = InstallNames::of(library, siblings);
+    let names = InstallNames::of(inputs, library, siblings);
     let mut members = Vec::new();
     for (folder, group) in groups(inputs, library)? {
         let mut slices = Vec::new();
         for (arch, built) in group {
             let slice = slice_for(arch, fs_err::read(&built.file)?)?;
-            slices.push(names.write_into(slice, &library.name, arch, &mut out.warnings)?);
+            let slice = names.write_into(slice, &library.name, arch, &mut out.warnings)?;
+            slices.push(signature::add_if_missing(&slice, &library.name).unwrap_or(slice));
         }
         let path = format!("{folder}/{}", library.name);
         out.entries.add_bytes(rel(&path)?, universal::join(&slices)?)?;
@@ -59,11 +62,15 @@ struct InstallNames {
     shared: Renames,
     /// Some shared library ships under another name than it was built under.
     any_renamed: bool,
+    /// The matrix signs the library afterwards.
+    is_signed_later: bool,
 }
 
 impl InstallNames {
-    fn of(library: &Library<'_>, siblings: &[Library<'_>]) -> Self {
-        let mut names = Self { own: install_name(library), shared: Renames::new(), any_renamed: false };
+    fn of(inputs: &Inputs<'_>, library: &Library<'_>, siblings: &[Library<'_>]) -> Self {
+        let is_signed_later = Rules::of_target(inputs.plan, inputs.target).sign(SignedKind::Dylib);
+        let mut names =
+            Self { own: install_name(library), shared: Renames::new(), any_renamed: false, is_signed_later };
         for shared in siblings.iter().filter(|sibling| sibling.kind == LibraryKind::Shared) {
             names.shared.insert(shared.original_name.to_owned(), install_name(shared));
             names.any_renamed |= shared.original_name != shared.name;
@@ -76,15 +83,24 @@ impl InstallNames {
         if !macho::is_dylib(&slice) {
             return Ok(slice);
         }
-        match macho::rename(&slice, &self.own, &self.shared) {
-            Ok(renamed) => Ok(renamed.unwrap_or(slice)),
-            // The loader would look for a file that is no longer there.
-            Err(error) if self.any_renamed => Err(error.context("cannot change its install names")),
-            Err(error) => {
-                warnings.push(format!("`{name}` for {arch} keeps its install name, not `{}`: {error}", self.own));
-                Ok(slice)
+        let would_lose_key = !self.is_signed_later && signature::signed_by(&slice) == Some(SignedBy::Key);
+        let obstacle = match macho::rename(&slice, &self.own, &self.shared) {
+            Ok(None) => return Ok(slice),
+            Ok(Some(renamed)) if !would_lose_key => return Ok(renamed),
+            // With the old names, the loader would look for a file that is no longer there.
+            Ok(Some(renamed)) if self.any_renamed => {
+                warnings.push(format!(
+                    "`{name}` for {arch} has new install names, so an ad hoc signature replaces the one made with a \
+                     key; add `signing` for `dylib` to the matrix"
+                ));
+                return Ok(renamed);
             }
-        }
+            Err(error) if self.any_renamed => return Err(error.context("cannot change its install names")),
+            Ok(Some(_)) => "a new name would break its code signature; add `signing` for `dylib`".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        warnings.push(format!("`{name}` for {arch} keeps its install name, not `{}`: {obstacle}", self.own));
+        Ok(slice)
     }
 }
 

@@ -9,7 +9,10 @@ use crate::{
         binary::{
             self, Format,
             edit::Renames,
-            pe::{self, rename},
+            pe::{
+                self,
+                rename::{self, Renamed},
+            },
         },
     },
     util::progress::Silent,
@@ -23,16 +26,43 @@ pub fn rename(
     scratch: &Utf8Path,
     warn: &mut dyn FnMut(String),
 ) -> Result<Content> {
+    let (content, renamed) = renamed_copy(file, name, renames, scratch)?;
+    warn_of_dropped_signature(&renamed, warn);
+    Ok(content)
+}
+
+/// As [`rename`], for a DLL that is loaded but never linked.
+///
+/// The loader ignores the name that a DLL gives itself, so that name alone is not worth a signature.
+pub(crate) fn rename_plugin(
+    file: &Content,
+    name: &str,
+    renames: &Renames,
+    scratch: &Utf8Path,
+    warn: &mut dyn FnMut(String),
+) -> Result<Content> {
+    let (content, renamed) = renamed_copy(file, name, renames, scratch)?;
+    if renamed.changes.dropped_signature && renamed.changes.references().next().is_none() {
+        return Ok(file.clone());
+    }
+    warn_of_dropped_signature(&renamed, warn);
+    Ok(content)
+}
+
+fn renamed_copy(file: &Content, name: &str, renames: &Renames, scratch: &Utf8Path) -> Result<(Content, Renamed)> {
     let Content::File(input) = file else { bail!("`{name}` must be a file to be renamed") };
     fs_err::create_dir_all(scratch)?;
     let out = Utf8PathBuf::try_from(tempfile::tempdir_in(scratch)?.keep())?;
     let files = [(rel(name)?, input.clone())];
     let renames = rename::Renames::new(renames.clone())?;
     let renamed = rename::rename_files(&files, &renames, &out, &Silent)?.remove(0);
-    if renamed.changes.dropped_signature {
-        warn(format!("renaming dropped the signature of `{name}`; sign `{}` again", renamed.to));
+    Ok((Content::File(renamed.to.under(&out)), renamed))
+}
+
+fn warn_of_dropped_signature(Renamed { from, to, changes }: &Renamed, warn: &mut dyn FnMut(String)) {
+    if changes.dropped_signature {
+        warn(format!("renaming dropped the signature of `{from}`; sign `{to}` again, with `signing` in the matrix"));
     }
-    Ok(Content::File(renamed.to.under(&out)))
 }
 
 /// An import library that asks for the exports of `dll` from the file `name`. `None` if it is not a DLL.

@@ -1,6 +1,6 @@
 //! An Apple framework, flat as on iOS or versioned as on macOS, and its `Info.plist`.
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use anyhow::{Context, Result, anyhow};
 use plist::{Dictionary, Value};
@@ -8,14 +8,18 @@ use plist::{Dictionary, Value};
 use crate::{
     formats::{
         archive::{Content, Entries, rel},
+        binary::macho::{ad_hoc, signature, universal},
         platform::Os,
         property_list,
         version::{Dotted, Release},
     },
     recipe::matrix::{Name, Packaging},
+    util::files::RelPath,
 };
 
 pub const PRIVACY_MANIFEST: &str = "PrivacyInfo.xcprivacy";
+/// Holds the hashes of a signed framework's files.
+pub(crate) const SIGNATURE_FOLDER: &str = "_CodeSignature";
 
 #[derive(Debug, Clone)]
 pub struct Framework {
@@ -87,9 +91,12 @@ impl Framework {
 
     /// Puts a file at a path from the framework's top, with the links that a versioned framework needs.
     pub fn set(&mut self, path: &str, content: Content) -> Result<()> {
-        // A signature covers every file, so it is void now. Xcode signs what it embeds.
-        self.entries.retain(|path, _| !path.as_str().contains("_CodeSignature/"));
-        self.entries.replace(rel(format!("{}{path}", self.version))?, content)?;
+        let whole_path = rel(format!("{}{path}", self.version))?;
+        // A signature covers every file, so any change voids it.
+        if self.is_signed() && !is_same(self.entries.get(whole_path.as_str()), &content)? {
+            self.entries.retain(|path, _| !is_in_signature(path));
+        }
+        self.entries.replace(whole_path, content)?;
         if let Some(version) = self.version.strip_prefix("Versions/") {
             let top = path.split('/').next().unwrap_or(path);
             self.entries.replace(rel("Versions/Current")?, Content::Link(version.trim_end_matches('/').to_owned()))?;
@@ -99,6 +106,8 @@ impl Framework {
     }
 
     /// Writes the keys that the App Store checks, and keeps any others that the upstream gave.
+    ///
+    /// This is a framework's last edit, so it also leaves the binary with a signature that fits.
     pub fn write_plist(&mut self, identity: &Identity, os: Os, simulator: bool, min_os: Option<&Dotted>) -> Result<()> {
         let mut plist = self.read_plist()?;
         // One with a `$` is a template that Xcode would have filled in.
@@ -124,7 +133,29 @@ impl Framework {
         if let Some(min_os) = min_os {
             plist.insert(min_os_key.to_owned(), apple_version(min_os).into());
         }
-        self.set_resource("Info.plist", to_xml(plist)?)
+        self.set_resource("Info.plist", to_xml(plist)?)?;
+        self.mend_signature()
+    }
+
+    fn is_signed(&self) -> bool {
+        self.entries.iter().any(|(path, _)| is_in_signature(path))
+    }
+
+    /// Signs ad hoc each slice whose signature was of the whole framework as it once was, or that lacks a needed one.
+    fn mend_signature(&mut self) -> Result<()> {
+        let Some(binary) = self.entries.get(&self.binary_path()).filter(|_| !self.is_signed()) else { return Ok(()) };
+        let file = binary.read()?;
+        let (mut slices, mut is_changed) = (Vec::new(), false);
+        for slice in universal::split(&file)? {
+            let signed = if signature::covers_resources(slice) {
+                Some(ad_hoc::sign(slice, &self.name).with_context(|| format!("cannot sign `{}`", self.name))?)
+            } else {
+                signature::add_if_missing(slice, &self.name)
+            };
+            is_changed |= signed.is_some();
+            slices.push(signed.map_or(Cow::Borrowed(slice), Cow::Owned));
+        }
+        if is_changed { self.set_binary(universal::join(&slices)?) } else { Ok(()) }
     }
 
     /// Empty if the framework has no `Info.plist`.
@@ -143,6 +174,17 @@ impl Framework {
     fn resource_path(&self, name: &str) -> String {
         if self.version.is_empty() { name.to_owned() } else { format!("Resources/{name}") }
     }
+}
+
+fn is_in_signature(path: &RelPath) -> bool {
+    path.as_str().split('/').any(|name| name == SIGNATURE_FOLDER)
+}
+
+/// Universal files are the same if their slices are, since each slice is signed by itself.
+fn is_same(present: Option<&Content>, new: &Content) -> Result<bool> {
+    let Some(present) = present else { return Ok(false) };
+    let (present, new) = (present.read()?, new.read()?);
+    Ok(BTreeSet::from_iter(universal::split(&present)?) == BTreeSet::from_iter(universal::split(&new)?))
 }
 
 /// The first folder such as `Versions/A/` that holds the binary `name`. Empty for a flat framework.
@@ -181,6 +223,17 @@ mod tests {
         }
         let found: Vec<_> = Framework::all_in(&entries).iter().map(|(_, found)| found.install_name()).collect();
         assert_eq!(found, ["@rpath/A.framework/A", "@rpath/B.framework/Versions/C/B"]);
+    }
+
+    #[test]
+    fn only_a_real_change_voids_the_signature() {
+        let mut framework = Framework::new("A", Os::Macos);
+        for path in ["Headers/a.h", "_CodeSignature/CodeResources", "Headers/a.h"] {
+            framework.set(path, "old".to_owned().into()).unwrap();
+        }
+        assert!(framework.is_signed());
+        framework.set("Headers/a.h", "new".to_owned().into()).unwrap();
+        assert!(!framework.is_signed());
     }
 
     #[test]

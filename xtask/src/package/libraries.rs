@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use camino::Utf8Path;
 
-use super::{Assembled, Inputs, apple, dll};
+use super::{Assembled, Inputs, apple, dll, sign::Rules};
 use crate::{
     formats::{
         android_manifest::Manifest,
@@ -174,7 +174,9 @@ fn with_renamed_dlls(
     if renames.is_empty() {
         return Ok(content);
     }
-    dll::rename(&content, name, renames, inputs.scratch, &mut |warning| warnings.push(warning))
+    let is_signed_later = !Rules::of_target(inputs.plan, inputs.target).is_empty();
+    let mut warn = |warning| warnings.extend((!is_signed_later).then_some(warning));
+    dll::rename(&content, name, renames, inputs.scratch, &mut warn)
 }
 
 /// Packing an AAR again drops its files' times, and the ABIs that the target lacks.

@@ -14,6 +14,7 @@ pub mod headers;
 mod libraries;
 pub(crate) mod notices;
 pub(crate) mod rename;
+pub(crate) mod sign;
 
 use std::io::{BufWriter, Seek};
 

@@ -4,13 +4,18 @@ use anyhow::{Result, anyhow, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 
+use super::sign::{Rules, Signable, Signer};
 use crate::{
-    formats::binary::pe::rename::{Renamed, Renames, rename_files},
+    formats::{
+        archive::Entries,
+        binary::pe::rename::{Renamed, Renames, rename_files},
+    },
+    recipe::matrix::{Matrix, SignedKind},
     util::{
         digest::Sha256,
         error::usage,
         files::{self, Batch, RelPath, Scratch},
-        progress::Progress,
+        progress::{Progress, Silent},
         text,
     },
 };
@@ -30,6 +35,18 @@ pub fn rename_folder(
     existing: Existing,
     progress: &dyn Progress,
 ) -> Result<Vec<Renamed>> {
+    rename_and_sign(input, renames, out, existing, None, progress)
+}
+
+/// As [`rename_folder`]. With `signing`, that matrix's commands for `dll` sign each DLL or program that was changed.
+pub(crate) fn rename_and_sign(
+    input: &Utf8Path,
+    renames: &Renames,
+    out: &Utf8Path,
+    existing: Existing,
+    signing: Option<&Matrix>,
+    progress: &dyn Progress,
+) -> Result<Vec<Renamed>> {
     if !input.is_dir() {
         return Err(usage(format!("`{input}` is not a folder; name the one that holds the DLLs and their importers")));
     }
@@ -44,8 +61,13 @@ pub fn rename_folder(
     // Staging near `out` keeps the files on its disk, so that they can be moved in.
     let nearest_existing = real_out.ancestors().find(|folder| folder.exists()).unwrap_or(&real_out);
     let staged = Scratch::within(nearest_existing)?;
-    let results = rename_files(&list(&input)?, renames, staged.path(), progress)?;
+    // Its only warnings are of dropped signatures.
+    let warnings = if signing.is_some() { &Silent } else { progress };
+    let results = rename_files(&list(&input)?, renames, staged.path(), warnings)?;
     ensure_all_used(renames, &results)?;
+    if let Some(matrix) = signing {
+        sign_changed(&results, staged.path(), matrix, progress)?;
+    }
     for Renamed { to, .. } in &results {
         let destination = to.under(&real_out);
         // A link inside `out` may lead back into the input.
@@ -62,6 +84,27 @@ pub fn rename_folder(
     }
     batch.commit()?;
     Ok(results)
+}
+
+/// These files belong to no target, so a rule counts unless it is for particular ones.
+fn sign_changed(results: &[Renamed], staged: &Utf8Path, matrix: &Matrix, progress: &dyn Progress) -> Result<()> {
+    let rules = Rules::matching(&matrix.spec.signing, |when| when.target.is_empty());
+    if !rules.sign(SignedKind::Dll) {
+        let file = &matrix.file;
+        return Err(usage(format!("`{file}` has no command for `dll` that is for every target; add one to `signing`")));
+    }
+    let scratch = Scratch::new()?;
+    let signer = Signer { folder: &matrix.folder, kept: None, scratch: scratch.path(), progress };
+    let is_changed_code = |result: &&Renamed| !result.changes.is_empty() && result.changes.import_library.is_empty();
+    for Renamed { to, .. } in results.iter().filter(is_changed_code) {
+        let (mut entries, file) = (Entries::new(), to.under(staged));
+        entries.add_file(to.clone(), &file)?;
+        signer.sign(&mut entries, &Signable::file(SignedKind::Dll, to), &rules)?;
+        for (_, signed) in entries.iter() {
+            fs_err::write(&file, signed.read()?)?;
+        }
+    }
+    Ok(())
 }
 
 fn exists_and_differs(file: &Utf8Path, wanted: &Utf8Path) -> Result<bool> {

@@ -142,7 +142,7 @@ impl Candidate {
     /// Brings the bundles up to date in a folder that holds only this release's targets, so that none is stale.
     fn make_bundles(&mut self, plan: &Plan, existing: &[BundleRecord], progress: &dyn Progress) -> Result<()> {
         let scratch = self.scratch.path();
-        let stage = ReleaseFolder::new(scratch, &plan.name, &plan.release);
+        let stage = self.folder.copy_in(scratch);
         let link_asset = |asset: &Asset| link(&self.folder().join(&asset.name), &scratch.join(&asset.name));
         for record in &self.manifest.targets {
             record.assets.iter().try_for_each(link_asset)?;

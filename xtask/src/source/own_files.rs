@@ -53,8 +53,8 @@ impl OwnFiles {
 /// An output folder may hold sources too, as with `--out .`.
 fn is_release(folder: &Utf8Path) -> bool {
     let name = folder.file_name().unwrap_or_default();
-    if let Some(release) = name.strip_suffix(".rejected") {
-        return release.parse::<Release>().is_ok();
+    if dist::is_beside_release(name) {
+        return true;
     }
     let is_record = |name: &str| name == dist::MANIFEST || name.ends_with(dist::TARGET_RECORD);
     let mut entries = folder.read_dir_utf8().into_iter().flatten().flatten();

@@ -10,8 +10,9 @@ use crate::{
         platform::{Cpu, Os},
         version::{Dotted, Upstream},
     },
+    package::sign::Rules,
     recipe::{
-        matrix::{Compiler, Matrix, Name, Need, Tool},
+        matrix::{Compiler, Matrix, Name, Need, SignedKind, Tool},
         plan::{self, Plan, Request, TargetPlan},
     },
     util::error::usage,
@@ -19,6 +20,8 @@ use crate::{
 
 /// As a `runner`, it says that no hosted runner has the target's tools.
 const NO_RUNNER: &str = "none";
+const LINUX_RUNNER: &str = "ubuntu-24.04";
+const MACOS_RUNNER: &str = "macos-15";
 
 /// What `strategy.matrix` takes.
 #[derive(Debug, Serialize)]
@@ -26,7 +29,7 @@ pub struct JobMatrix {
     pub include: Vec<Job>,
 }
 
-/// Every job has every key. A tool that it does not need is empty, which `if:` reads as false.
+/// A tool that a job does not need is empty, which `if:` reads as false.
 #[derive(Debug, Serialize)]
 pub struct Job {
     pub target: Name,
@@ -43,15 +46,31 @@ pub struct Job {
     pub xcode: String,
     /// Names the work that one run leaves for the next. Revisions of one upstream version share it.
     pub cache: String,
+    /// `apple` or `windows`: whose signing secrets the job gets. Absent from a job that signs nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signs: Option<&'static str>,
 }
 
 pub fn matrix(plan: &Plan) -> JobMatrix {
     JobMatrix { include: plan.targets.iter().map(|target| job(plan, target)).collect() }
 }
 
-/// Each runner once.
-pub(crate) fn runners(jobs: &JobMatrix) -> IndexSet<&str> {
-    jobs.include.iter().map(|job| job.runner.as_str()).collect()
+/// Each runner that needs a Slipway of its own, once. The job that plans has made one for Linux.
+pub(crate) fn runners(plan: &Plan) -> IndexSet<String> {
+    let mut runners: IndexSet<String> = matrix(plan).include.into_iter().map(|job| job.runner).collect();
+    runners.extend(Some(publish_runner(plan)).filter(|runner| *runner != LINUX_RUNNER).map(str::to_owned));
+    runners
+}
+
+/// The job that publishes also makes the bundles, so it runs on macOS if only that can sign their Apple libraries.
+pub(crate) fn publish_runner(plan: &Plan) -> &'static str {
+    let has_apple_bundle = plan.bundles.xcframework.is_some() || plan.bundles.unity.is_some();
+    let needs_macos = |target: &TargetPlan| {
+        let rules = Rules::matching(&plan.signing, |when| when.matches(&target.subject(plan)));
+        let kinds = [SignedKind::Dylib, SignedKind::Framework, SignedKind::Xcframework];
+        target.os.is_apple() && !kinds.into_iter().all(|kind| rules.suit(kind, Os::Linux))
+    };
+    if has_apple_bundle && plan.targets.iter().any(needs_macos) { MACOS_RUNNER } else { LINUX_RUNNER }
 }
 
 /// Fails for a plan in which some job cannot pass, so that no hour is spent on the others.
@@ -126,6 +145,7 @@ fn job(plan: &Plan, target: &TargetPlan) -> Job {
     let wanted = |tool| need(tool).map(describe).unwrap_or_default();
     let runner = target.runner.clone().unwrap_or_else(|| default_runner(host, target).to_owned());
     let has_apt = host == Os::Linux && !runner.starts_with("macos") && !runner.starts_with("windows");
+    let is_signed = !Rules::of_target(plan, target).is_empty();
     Job {
         target: target.name.clone(),
         python: python(target).unwrap_or_default(),
@@ -135,6 +155,7 @@ fn job(plan: &Plan, target: &TargetPlan) -> Job {
         ndk: wanted(Tool::Ndk),
         xcode: wanted(Tool::Xcode),
         cache: format!("{}-{}-{}-{}", plan.name, plan.release.upstream, target.name, plan.profile),
+        signs: is_signed.then_some(if target.os.is_apple() { "apple" } else { "windows" }),
         runner,
     }
 }
@@ -182,9 +203,9 @@ fn default_runner(host: Os, target: &TargetPlan) -> &'static str {
         && target.archs.iter().all(|arch| arch.cpu == Cpu::Arm64);
     match host {
         Os::Windows => "windows-2022",
-        Os::Macos | Os::Ios => "macos-15",
+        Os::Macos | Os::Ios => MACOS_RUNNER,
         Os::Linux | Os::Android if is_native_arm => "ubuntu-24.04-arm",
-        Os::Linux | Os::Android => "ubuntu-24.04",
+        Os::Linux | Os::Android => LINUX_RUNNER,
     }
 }
 

@@ -1,4 +1,4 @@
-//! From a target's libraries to its place in `dist/`: package, audit, load, record.
+//! From a target's libraries to its place in `dist/`: package, sign, audit, load, record.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -10,7 +10,10 @@ use crate::{
     VERSION,
     check::{audit, smoke},
     formats::platform::Profile,
-    package::{self, Assembled, Inputs, debug},
+    package::{
+        self, Assembled, Inputs, debug,
+        sign::{Rules, Signer},
+    },
     recipe::{
         matrix::LibraryKind,
         plan::{Invocation, Origin, TargetPlan},
@@ -61,6 +64,9 @@ pub fn target(
     if plan.profile == Profile::Debug {
         debug::add_to_debug_archive(&mut assembled.entries, target, built)?;
     }
+    let kept = Some(folder.signed_files().to_owned());
+    let signer = Signer { folder: &plan.folder, kept, scratch: scratch.path(), progress };
+    signer.sign_all(&mut assembled.entries, &Rules::of_target(plan, target))?;
     let archive = staged.path().join(&target.archive);
     let mut assets = vec![package::write(&assembled.entries, &archive)?];
     let symbols = target.symbols_archive.as_ref().map(|name| staged.path().join(name));

@@ -10,6 +10,7 @@ use crate::{
     bazel,
     check::smoke,
     formats::platform::{Os, Profile},
+    package::sign::Rules,
     recipe::{
         matrix::{PackageRule, When},
         plan::{Flag, Invocation, Origin, Plan, Source, TargetPlan},
@@ -49,6 +50,10 @@ pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<String, Sha
     let mut settings = BTreeMap::new();
     for (name, value) in values {
         settings.insert(name.to_owned(), Sha256::of_value(&value)?);
+    }
+    let signing = Rules::of_target(plan, target);
+    if !signing.is_empty() {
+        settings.insert("`signing`".to_owned(), Sha256::of_value(&signing.settings())?);
     }
     settings.extend(target.patches.iter().map(|patch| (format!("the patch `{}`", patch.id), patch.sha256)));
     Ok(settings)
@@ -157,6 +162,11 @@ impl<'a> Hasher<'a> {
         let files = target.smoke.iter().flat_map(|key| smoke::files_of(key, &plan.folder));
         let missing = "the matrix names a path that is not there; correct `smoke`";
         files.map(|file| self.read(plan, &file, PathKind::File).context(missing)).collect()
+    }
+
+    pub fn of_signing(&mut self, plan: &Plan, target: &TargetPlan) -> Result<Vec<ReadPath>> {
+        let files = Rules::of_target(plan, target).named_files(&plan.folder);
+        files.iter().map(|file| self.read(plan, file, PathKind::File)).collect()
     }
 
     /// One hash of the scripts that the invocation's variables name, if there are any.

@@ -11,6 +11,7 @@ use serde_json::json;
 use super::inputs::{self, Hasher, ReadPath};
 use crate::{
     VERSION, bazel, host,
+    package::sign::Rules,
     recipe::plan::{Invocation, Plan, TargetPlan},
     source::Resolved,
     store::{
@@ -72,6 +73,7 @@ impl<'a> Keys<'a> {
     pub fn of(&mut self, target: &TargetPlan) -> Result<TargetKeys> {
         let plan = self.plan;
         let mut read = self.hasher.of_smoke_test(plan, target)?;
+        read.extend(self.hasher.of_signing(plan, target)?);
         let mut invocations = Vec::new();
         for invocation in &target.invocations {
             let paths = self.hasher.of_invocation(plan, invocation)?;
@@ -87,6 +89,7 @@ impl<'a> Keys<'a> {
             "source": (self.source, plan.source_is_pinned),
             "tools": target.tool_versions,
             "invocations": Vec::from_iter(invocations.iter().map(|key| key.outputs)),
+            "signer": Rules::of_target(plan, target).identity(&plan.folder)?,
             // The record quotes these.
             "evidence": target.evidence,
             "patches": Vec::from_iter(target.patches.iter().map(|patch| &patch.spec.why)),

@@ -9,10 +9,13 @@ mod find;
 mod framework;
 mod inputs;
 mod library;
+mod link_needs;
 mod prefab;
 mod project;
+mod signing;
 mod sources;
 mod swift_package;
+mod system_symbols;
 mod unity;
 mod xcframework;
 
@@ -136,6 +139,8 @@ struct Bundling<'a> {
     scratch: &'a Utf8Path,
     /// Where the finished assets go.
     staged: Utf8PathBuf,
+    /// Where signed files are kept for the next run.
+    signed_files: Option<Utf8PathBuf>,
     progress: &'a dyn Progress,
 }
 
@@ -148,7 +153,14 @@ impl<'a> Bundling<'a> {
         progress: &'a dyn Progress,
     ) -> Result<Self> {
         let inputs = sources.read(project, kind, scratch)?;
-        Ok(Self { project, inputs, scratch, staged: scratch.join("staged"), progress })
+        Ok(Self {
+            project,
+            inputs,
+            scratch,
+            staged: scratch.join("staged"),
+            signed_files: sources.signed_files(),
+            progress,
+        })
     }
 
     /// Whether a bundle of these Android libraries declares OpenCL in a manifest.

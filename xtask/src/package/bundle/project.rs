@@ -6,7 +6,7 @@ use crate::{
     formats::version::Release,
     package::framework::Identity,
     recipe::{
-        matrix::{BundleKind, Bundles, Name, Packaging, Publishing, Waiver},
+        matrix::{BundleKind, Bundles, Name, Packaging, Publishing, SigningRule, Waiver},
         plan::{Plan, TargetPlan},
     },
     util::digest::Sha256,
@@ -24,6 +24,7 @@ pub struct Project {
     pub packaging: Packaging,
     pub bundles: Bundles,
     pub publishing: Publishing,
+    pub signing: Vec<SigningRule>,
     pub targets: Vec<TargetPlan>,
     /// For libraries that belong to no target.
     pub waivers: Vec<Waiver>,
@@ -39,6 +40,7 @@ impl Project {
             packaging: plan.packaging.clone(),
             bundles: plan.bundles.clone(),
             publishing: plan.publishing.clone(),
+            signing: plan.signing.clone(),
             targets: plan.targets.clone(),
             ..Self::bare(plan.name.clone(), plan.release.clone())
         }
@@ -56,6 +58,7 @@ impl Project {
             packaging: Packaging::default(),
             bundles: Bundles::default(),
             publishing: Publishing::default(),
+            signing: Vec::new(),
             targets: Vec::new(),
             waivers: Vec::new(),
         }

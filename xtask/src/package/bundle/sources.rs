@@ -70,6 +70,14 @@ impl Sources {
         }
     }
 
+    /// A bundle of prebuilt libraries is never made again to be published, so it keeps no signed files.
+    pub(super) fn signed_files(&self) -> Option<Utf8PathBuf> {
+        match self {
+            Self::Targets { folder, .. } => Some(folder.signed_files().to_owned()),
+            Self::Prebuilt { .. } => None,
+        }
+    }
+
     /// The libraries that this kind of bundle would be made of, each with its system.
     pub fn list(&self, project: &Project, kind: BundleKind) -> Result<Vec<(Os, String)>> {
         let scratch = Scratch::new()?;

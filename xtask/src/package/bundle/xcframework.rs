@@ -9,6 +9,7 @@ use wildmatch::WildMatch;
 use super::{
     Bundling, Written, framework,
     library::{Form, Library},
+    link_needs::{Graph, Module},
     project::identifier,
     swift_package::{self, BinaryTarget},
 };
@@ -22,8 +23,9 @@ use crate::{
         self, NOTICES, bare_name,
         framework::{Framework, to_xml},
     },
-    store::dist::{Asset, Role},
-    util::{files, text},
+    recipe::matrix::LinkRule,
+    store::dist::Role,
+    util::text,
 };
 
 /// The libraries of each xcframework, by its name.
@@ -31,26 +33,46 @@ type Groups<'a> = BTreeMap<String, Vec<&'a Library>>;
 
 pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let groups = group(bundling)?;
-    let mut binaries = Vec::new();
+    let (mut binaries, mut modules) = (Vec::new(), Vec::new());
     for (name, libraries) in &groups {
-        let mut zip = Entries::new();
-        zip.add_all(&rel(format!("{name}.xcframework"))?, xcframework(bundling, name, libraries, &groups)?)?;
+        let mut inside = xcframework(bundling, name, libraries, &groups, &mut modules)?;
+        bundling.sign_libraries(&mut inside)?;
+        let (mut zip, folder) = (Entries::new(), rel(format!("{name}.xcframework"))?);
+        zip.add_all(&folder, inside)?;
+        bundling.sign_xcframework(&mut zip, folder, libraries)?;
         let file = bundling.staged.join(bundling.project.asset(&format!("-{name}.xcframework.zip")));
         binaries.push(BinaryTarget { name, zip: package::write(&zip, &file)? });
     }
-    let manifest = bundling.staged.join(swift_package::FILE);
-    files::write(&manifest, swift_package::text(bundling, &binaries))?;
-
     let mut written = Written::default();
-    for binary in binaries {
-        written.add(binary.zip, Role::Package);
+    for binary in &binaries {
+        written.add(binary.zip.clone(), Role::Package);
     }
-    written.add(Asset::of_file(&manifest)?, Role::SwiftManifest);
+    let graph = Graph::new(&modules, link_rules(bundling, &groups), bundling.progress);
+    swift_package::write(bundling, &binaries, &graph, &mut written)?;
     Ok(written)
 }
 
+/// Without `frameworks`, only the libraries can tell whether a name in `link` is mistyped.
+fn link_rules<'a>(bundling: &'a Bundling<'_>, groups: &Groups<'_>) -> &'a [LinkRule] {
+    let Some(settings) = &bundling.project.bundles.xcframework else { return &[] };
+    let names = settings.link.iter().flat_map(|rule| rule.xcframework.iter().chain(rule.depends.iter()));
+    for unknown in names.filter(|name| settings.frameworks.is_empty() && !groups.contains_key(&name.to_string())) {
+        let advice = text::suggest(unknown, groups.keys());
+        bundling.progress.warn(&format!("`bundles.xcframework.link` names `{unknown}`, which is not here; {advice}"));
+    }
+    &settings.link
+}
+
 /// What is inside one xcframework: a framework for each platform, a list of them, and the licences.
-fn xcframework(bundling: &Bundling<'_>, name: &str, libraries: &[&Library], groups: &Groups<'_>) -> Result<Entries> {
+///
+/// It adds each of those frameworks to `modules`.
+fn xcframework(
+    bundling: &Bundling<'_>,
+    name: &str,
+    libraries: &[&Library],
+    groups: &Groups<'_>,
+    modules: &mut Vec<Module>,
+) -> Result<Entries> {
     let mut platforms: BTreeMap<(Os, bool), Vec<&Library>> = BTreeMap::new();
     for library in libraries {
         platforms.entry((library.os, library.is_for_simulator())).or_default().push(library);
@@ -60,6 +82,7 @@ fn xcframework(bundling: &Bundling<'_>, name: &str, libraries: &[&Library], grou
         let framework = framework::of(bundling.project, name, &libraries, &install_names(groups, os))?;
         let cpus = libraries.iter().flat_map(|library| &library.archs).map(|arch| apple_name(arch.cpu)).collect();
         let (folder, description) = describe(&framework, os, simulator, &cpus);
+        modules.push(Module::of(&framework, os)?);
         framework::add_to(&mut entries, &folder, framework)?;
         available.push(Value::from(description));
     }

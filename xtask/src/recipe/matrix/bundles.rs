@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Name, OneOrMany, When};
+use super::{LinkRule, Name, OneOrMany, When};
 use crate::util::{
     files::RelPath,
     keywords::{keywords, written_as_text},
@@ -151,6 +151,9 @@ pub struct XcframeworkBundle {
     pub frameworks: IndexMap<Name, OneOrMany<String>>,
     /// Where SwiftPM downloads a zip, with `{tag}` and `{file}`. Default: the GitHub release in `publish.repo`.
     pub url: Option<String>,
+    /// What Package.swift must link, beyond what the binaries and headers show.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub link: Vec<LinkRule>,
 }
 
 /// Defines a string that must match a pattern.

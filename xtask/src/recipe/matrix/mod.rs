@@ -5,12 +5,14 @@ mod bundles;
 mod debugging;
 pub(crate) mod diff_file;
 pub(crate) mod line_ends;
+mod linking;
 mod needs;
 mod packaging;
 mod patch;
 mod patch_folder;
 mod patch_rewrite;
 mod publishing;
+mod signing;
 mod smoke;
 mod spec;
 mod upstream_tag;
@@ -25,7 +27,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use self::added_files::AddedFile;
 pub(crate) use self::validate::{is_bazel_release, label_problem, min_os_problem, unknown_version};
 pub use self::{
-    bundles::*, debugging::*, needs::*, packaging::*, patch::*, publishing::*, smoke::*, spec::*, values::*, when::*,
+    bundles::*, debugging::*, linking::*, needs::*, packaging::*, patch::*, publishing::*, signing::*, smoke::*,
+    spec::*, values::*, when::*,
 };
 use crate::{
     formats::version::Upstream,
@@ -64,6 +67,14 @@ impl Matrix {
         let mut folder = files::absolute(file)?;
         folder.pop();
         Ok(Self { file: file.to_owned(), folder, spec, patches, recipe })
+    }
+
+    /// The recipe with no signing commands. What is built from it is out of date for the whole one.
+    pub(crate) fn without_signing(mut self) -> Self {
+        if !std::mem::take(&mut self.spec.signing).is_empty() {
+            self.recipe = Sha256::of(format!("{} unsigned", self.recipe));
+        }
+        self
     }
 
     /// The version to build when none is named.

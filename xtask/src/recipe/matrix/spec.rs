@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SmokeTest, Tool, When, upstream_tag::TagTemplate};
+use super::{Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SigningRule, SmokeTest, Tool, When, upstream_tag::TagTemplate};
 use crate::{
     formats::{
         platform::{Arch, Os},
@@ -45,6 +45,9 @@ pub struct Spec {
     pub bundles: Bundles,
     #[serde(default)]
     pub publish: Publishing,
+    /// The commands that sign each kind of file. Those that match run in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signing: Vec<SigningRule>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

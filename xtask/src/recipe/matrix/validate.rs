@@ -51,6 +51,15 @@ pub fn check(spec: &Spec, document: &Document) -> Result<()> {
     for selector in spec.bundles.whens() {
         at(&[&"bundles"], when(spec, selector))?;
     }
+    if let Some(xcframework) = &spec.bundles.xcframework {
+        for (index, link) in xcframework.link.iter().enumerate() {
+            at(&[&"bundles", &"xcframework", &"link", &index], link.check(&xcframework.frameworks))?;
+        }
+    }
+    for (index, each) in spec.signing.iter().enumerate() {
+        at(&[&"signing", &index, &"when"], when(spec, &each.when))?;
+        at(&[&"signing", &index], each.check())?;
+    }
     at(&[&"debug"], targets(spec, "symbols", &spec.debug.symbols))?;
     at(&[&"debug"], flags("symbols_flags", &spec.debug.symbols_flags))
 }

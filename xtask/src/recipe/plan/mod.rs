@@ -76,6 +76,7 @@ fn plan_pinned(matrix: &Matrix, request: &Request, release: Release, pin: &Pin) 
         debugging: spec.debug.clone(),
         bundles: spec.bundles.clone(),
         publishing: spec.publish.clone(),
+        signing: spec.signing.clone(),
         targets,
         refused,
     })

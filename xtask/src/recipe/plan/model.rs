@@ -10,8 +10,8 @@ use crate::{
         version::{Dotted, Release},
     },
     recipe::matrix::{
-        Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, Publishing, SmokeTest, Subject, Tool,
-        Waiver,
+        Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, Publishing, SigningRule, SmokeTest,
+        Subject, Tool, Waiver,
     },
     util::{digest::Sha256, files::RelPath, secrets::mask_secrets},
 };
@@ -67,6 +67,7 @@ pub struct Plan {
     pub debugging: Debugging,
     pub bundles: Bundles,
     pub publishing: Publishing,
+    pub signing: Vec<SigningRule>,
     pub targets: Vec<TargetPlan>,
     /// Selected targets that this version does not have.
     pub refused: Vec<Refusal>,

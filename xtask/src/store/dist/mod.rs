@@ -33,6 +33,8 @@ pub const SUMS: &str = "SHA256SUMS";
 pub const MANIFEST: &str = "manifest.json";
 pub const TARGET_RECORD: &str = ".target.json";
 pub const BUNDLE_RECORD: &str = ".bundle.json";
+const REJECTED: &str = ".rejected";
+const SIGNED: &str = ".signed";
 
 /// The folder of one release of one project.
 #[derive(Debug, Clone)]
@@ -40,12 +42,19 @@ pub struct ReleaseFolder {
     path: Utf8PathBuf,
     name: Name,
     release: Release,
+    signed_files: Utf8PathBuf,
 }
 
 impl ReleaseFolder {
     /// `<out>/<release>`. Nothing is created.
     pub fn new(out: &Utf8Path, name: &Name, release: &Release) -> Self {
-        Self { path: out.join(release.to_string()), name: name.clone(), release: release.clone() }
+        let (path, signed_files) = (out.join(release.to_string()), out.join(format!("{release}{SIGNED}")));
+        Self { path, name: name.clone(), release: release.clone(), signed_files }
+    }
+
+    /// A folder in `out` for a trial copy of this release. It shares this one's signed files.
+    pub(crate) fn copy_in(&self, out: &Utf8Path) -> Self {
+        Self { signed_files: self.signed_files.clone(), ..Self::new(out, &self.name, &self.release) }
     }
 
     pub fn path(&self) -> &Utf8Path {
@@ -54,7 +63,12 @@ impl ReleaseFolder {
 
     /// Where files that failed their audit are kept, out of `publish`'s sight.
     pub fn rejected(&self) -> Utf8PathBuf {
-        self.path.with_file_name(format!("{}.rejected", self.release))
+        self.path.with_file_name(format!("{}{REJECTED}", self.release))
+    }
+
+    /// Where each signed file is kept, so that making an asset again gives the same bytes.
+    pub(crate) fn signed_files(&self) -> &Utf8Path {
+        &self.signed_files
     }
 
     /// Moves the record's assets here from the folder `staged`, and then the record.
@@ -268,6 +282,12 @@ impl Asset {
 pub fn sums<'a>(assets: impl IntoIterator<Item = &'a Asset>) -> String {
     let sorted: BTreeMap<_, _> = assets.into_iter().map(|asset| (&asset.name, asset.sha256)).collect();
     sorted.iter().map(|(name, sha256)| format!("{sha256}  {name}\n")).collect()
+}
+
+/// Whether this names a folder that is kept beside a release's, for its rejected or its signed files.
+pub(crate) fn is_beside_release(name: &str) -> bool {
+    let release = name.strip_suffix(REJECTED).or(name.strip_suffix(SIGNED));
+    release.is_some_and(|release| release.parse::<Release>().is_ok())
 }
 
 /// A record may come from anywhere, and must not name a file outside its folder.

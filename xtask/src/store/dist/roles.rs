@@ -21,6 +21,8 @@ pub(crate) enum Role {
     Package,
     /// The `Package.swift` that offers the xcframeworks to SwiftPM.
     SwiftManifest,
+    /// A zip of `Package.swift` and the source files that it names.
+    SwiftPackage,
     /// Anything else, including a role that a later Slipway adds.
     #[serde(other)]
     Other,

@@ -1,9 +1,11 @@
 //! Mach-O files: thin ones, for one architecture, and fat (universal) ones, for several.
 
+pub(crate) mod ad_hoc;
+mod commands;
 mod image;
 mod rename;
 pub(crate) mod seal;
-mod signature;
+pub(crate) mod signature;
 mod symbols;
 pub mod universal;
 

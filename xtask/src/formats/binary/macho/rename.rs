@@ -2,39 +2,21 @@
 //!
 //! The names are in the load commands, which can grow into the padding before the first section.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::signature;
-use crate::formats::binary::edit::{DAMAGED, Field, Renames, c_string, span};
+use super::{
+    commands::{self, COMMAND_KIND, COMMAND_SIZE, COMMANDS_SIZE, HEADER_SIZE, MAGIC_64},
+    signature,
+};
+use crate::formats::binary::edit::{Field, Renames, c_string, span};
 
-const MAGIC_64: &[u8] = b"\xcf\xfa\xed\xfe";
+const FILE_TYPE: Field = Field::new(12, 4);
 const MH_DYLIB: usize = 6;
-const LC_SEGMENT_64: usize = 0x19;
 const LC_ID_DYLIB: usize = 0xd;
-const LC_CODE_SIGNATURE: usize = 0x1d;
 /// The commands that load a library: plain, weak, re-exported and upward.
 const LC_LOAD_DYLIB: [usize; 4] = [0xc, 0x8000_0018, 0x8000_001f, 0x8000_0023];
-
-// The file's header, which the load commands follow.
-const FILE_TYPE: Field = Field::new(12, 4);
-const COMMANDS_SIZE: Field = Field::new(20, 4);
-const HEADER_SIZE: usize = 32;
-
-// Every load command.
-const COMMAND_KIND: Field = Field::new(0, 4);
-const COMMAND_SIZE: Field = Field::new(4, 4);
-const MIN_COMMAND_SIZE: usize = 8;
 /// In a command that names a library: where in the command the name begins.
 const NAME_OFFSET: Field = Field::new(8, 4);
-/// In `LC_CODE_SIGNATURE`: where in the file the signature begins.
-const SIGNATURE_OFFSET: Field = Field::new(8, 4);
-
-// `LC_SEGMENT_64`, which ends with the headers of its sections.
-const SEGMENT_FILE_OFFSET: Field = Field::new(40, 8);
-const SECTION_COUNT: Field = Field::new(64, 4);
-const FIRST_SECTION_HEADER: usize = 72;
-const SECTION_HEADER_SIZE: usize = 80;
-const FILE_OFFSET_IN_SECTION_HEADER: usize = 48;
 
 /// Whether the slice is a 64-bit dynamic library.
 pub fn is_dylib(slice: &[u8]) -> bool {
@@ -43,29 +25,22 @@ pub fn is_dylib(slice: &[u8]) -> bool {
 
 /// Sets the install name to `own`. `loaded` maps the file names of loaded libraries to their new install names.
 ///
-/// `None` if there is nothing to change.
+/// The result has an ad hoc signature if it is for arm64 or had any signature. `None` if there is nothing to change.
 pub fn rename(slice: &[u8], own: &str, loaded: &Renames) -> Result<Option<Vec<u8>>> {
     ensure!(is_dylib(slice), "it is not a 64-bit Mach-O dynamic library");
     let old_commands = span(slice, HEADER_SIZE, COMMANDS_SIZE.get(slice)?)?;
     let mut new_commands = Vec::new();
-    let mut content_start = slice.len();
-    let mut signature_offset = None;
-    for command in split_commands(old_commands)? {
-        match COMMAND_KIND.get(command)? {
-            LC_SEGMENT_64 => content_start = content_start.min(first_content_offset(command)?),
-            LC_CODE_SIGNATURE => signature_offset = Some(SIGNATURE_OFFSET.get(command)?),
-            _ => {}
-        }
-        match new_name(command, own, loaded)? {
-            Some(name) => new_commands.extend(with_name(command, name)?),
-            None => new_commands.extend(command),
+    for command in commands::list(slice)? {
+        match new_name(command.bytes, own, loaded)? {
+            Some(name) => new_commands.extend(with_name(command.bytes, name)?),
+            None => new_commands.extend(command.bytes),
         }
     }
     if new_commands == old_commands {
         return Ok(None);
     }
     ensure!(
-        HEADER_SIZE + new_commands.len() <= content_start,
+        HEADER_SIZE + new_commands.len() <= commands::content_start(slice)?,
         "its header has no room for the name `{own}`; link it with `-Wl,-headerpad_max_install_names`"
     );
 
@@ -73,22 +48,12 @@ pub fn rename(slice: &[u8], own: &str, loaded: &Renames) -> Result<Option<Vec<u8
     COMMANDS_SIZE.set(&mut out, new_commands.len())?;
     // Where the commands became shorter, zeros replace the end of the old ones.
     new_commands.resize(new_commands.len().max(old_commands.len()), 0);
-    let changed_length = HEADER_SIZE + new_commands.len();
-    out[HEADER_SIZE..changed_length].copy_from_slice(&new_commands);
-    if let Some(offset) = signature_offset {
-        signature::update(&mut out, offset, changed_length)?;
-    }
-    Ok(Some(out))
+    out[HEADER_SIZE..][..new_commands.len()].copy_from_slice(&new_commands);
+    signature::after_edit(out, file_name(own)).map(Some)
 }
 
-fn split_commands(mut rest: &[u8]) -> Result<Vec<&[u8]>> {
-    let mut commands = Vec::new();
-    while !rest.is_empty() {
-        let size = COMMAND_SIZE.get(rest)?;
-        ensure!(size >= MIN_COMMAND_SIZE, DAMAGED);
-        commands.push(rest.split_off(..size).context(DAMAGED)?);
-    }
-    Ok(commands)
+fn file_name(install_name: &str) -> &str {
+    install_name.rsplit('/').next().unwrap_or(install_name)
 }
 
 /// `None` if the command names no library, or has the right name already.
@@ -98,19 +63,8 @@ fn new_name<'a>(command: &[u8], own: &'a str, loaded: &'a Renames) -> Result<Opt
         return Ok(None);
     }
     let old = c_string(command, NAME_OFFSET.get(command)?)?;
-    let file_name = old.rsplit('/').next().unwrap_or(&old);
-    let new = if kind == LC_ID_DYLIB { Some(own) } else { loaded.get(file_name).map(String::as_str) };
+    let new = if kind == LC_ID_DYLIB { Some(own) } else { loaded.get(file_name(&old)).map(String::as_str) };
     Ok(new.filter(|new| *new != old))
-}
-
-/// The lowest file offset of a segment's content. An offset of 0 is the header's, or means that there are no bytes.
-fn first_content_offset(segment: &[u8]) -> Result<usize> {
-    let mut offsets = vec![SEGMENT_FILE_OFFSET.get(segment)?];
-    for index in 0..SECTION_COUNT.get(segment)? {
-        let header = FIRST_SECTION_HEADER + index * SECTION_HEADER_SIZE;
-        offsets.push(Field::new(header + FILE_OFFSET_IN_SECTION_HEADER, 4).get(segment)?);
-    }
-    Ok(offsets.into_iter().filter(|offset| *offset > 0).min().unwrap_or(usize::MAX))
 }
 
 /// A copy of the command with another name, padded to a multiple of 8 bytes.
@@ -129,12 +83,12 @@ mod tests {
     use super::*;
     use crate::formats::binary::macho::read;
 
-    /// An arm64 `old.dylib` that loads `/build/dep.dylib`, with this many spare bytes after its commands.
+    /// An x86_64 `old.dylib` that loads `/build/dep.dylib`, with this many spare bytes after its commands.
     fn library(padding: usize) -> Vec<u8> {
         let words = |words: &[u32]| -> Vec<u8> { words.iter().flat_map(|word| word.to_le_bytes()).collect() };
         let command = |kind, name| with_name(&words(&[kind, 0, 24, 0, 0, 0]), name).unwrap();
         let commands = [command(0xd, "old.dylib"), command(0xc, "/build/dep.dylib")].concat();
-        let header = words(&[0xfeed_facf, 0x0100_000c, 0, 6, 2, commands.len() as u32, 0, 0]);
+        let header = words(&[0xfeed_facf, 0x0100_0007, 0, 6, 2, commands.len() as u32, 0, 0]);
         [header, commands, vec![0; padding]].concat()
     }
 

@@ -51,6 +51,7 @@ pub fn make(bundling: &Bundling<'_>, settings: &UnityBundle) -> Result<Plugins> 
         let renames = renames(&all, sharing[0].library.os);
         plugins.add(bundling, &path, &sharing, &renames).with_context(|| format!("cannot make `{path}`"))?;
     }
+    bundling.sign_libraries(&mut plugins.entries)?;
     let android: Vec<&Library> =
         all.iter().map(|placed| placed.library).filter(|library| library.os == Os::Android).collect();
     if bundling.declares_opencl(BundleKind::Unity, &android) {
@@ -167,8 +168,12 @@ fn renamed_file(
         Os::Macos | Os::Ios => universal_file(name, sharing, renames),
         _ if !library.dynamic || renames.is_empty() => Ok(file.clone()),
         Os::Windows => {
-            let mut warn = |warning: String| bundling.progress.warn(&warning);
-            dll::rename(file, &library.name, renames, bundling.scratch, &mut warn)
+            let mut warn = |warning: String| {
+                if !bundling.signs_dll(library) {
+                    bundling.progress.warn(&warning);
+                }
+            };
+            dll::rename_plugin(file, &library.name, renames, bundling.scratch, &mut warn)
         }
         Os::Linux | Os::Android => Ok(elf::rename(&file.read()?, name, renames)?.map_or(file.clone(), Content::from)),
     }
