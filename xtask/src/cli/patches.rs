@@ -57,7 +57,9 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
             if !tree.edits.is_empty() {
                 cx.progress().step(&format!("keeping your edits to {}", text::count(tree.edits.len(), "file")));
             }
-            cx.progress().step("edit files in this tree, then run `slipway patches new NAME` or `amend NAME` with the same options");
+            cx.progress().step(
+                "edit files in this tree, then run `slipway patches new NAME` or `amend NAME` with the same options",
+            );
             cx.emit(&tree, || tree.path.to_string())?;
             Ok(Status::Done)
         }

@@ -62,7 +62,10 @@ impl History {
     }
 
     /// Those that `release` is ordered among. Someone's nightly `20250814` is no release of a project at 2.19.0.
-    fn published_beside(&self, release: &Release) -> impl DoubleEndedIterator<Item = &(Release, RemoteRelease)> + use<'_> {
+    fn published_beside(
+        &self,
+        release: &Release,
+    ) -> impl DoubleEndedIterator<Item = &(Release, RemoteRelease)> + use<'_> {
         let upstream = release.upstream.clone();
         self.all_published().filter(move |(number, remote)| {
             number.upstream.is_numbered_like(&upstream) || remote.notes().contains(notes::SIGNATURE)

@@ -55,15 +55,27 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Filler, r"^\s*(\[[0-9,]+ / [0-9,]+\]|Loading:|Analyzing:|Fetching |Computing main|Use --[a-z_]+ to )"),
     (Role::Filler, r"^\s*(\(?cd |SET |exec env|# Configuration|#? ?Execution platform)|\s\\$|BadExitStatusException"),
     (Role::Filler, r"^\S+( \S+)? ?: (note|remark): |^\s*[0-9]+ (errors?|warnings?).* generated|no version information"),
-    (Role::Filler, r"(previous definition|first defined) here$|: skipping incompatible |^[0-9.]+: src/main/tools/.*: [^\x22]"),
+    (
+        Role::Filler,
+        r"(previous definition|first defined) here$|: skipping incompatible |^[0-9.]+: src/main/tools/.*: [^\x22]",
+    ),
     (Role::Summary, r"ld returned [0-9]+ exit|(linker|frontend|assembler) command failed|too many errors emitted"),
     (Role::Summary, r"^\s*(g?make(\[[0-9]+\])?: \*\*\* .*Error [0-9]|ninja: build stopped|Error in child process)"),
     (Role::Summary, r"CalledProcessError|subprocess-exited-with-error|ERROR: Command errored out|error LNK1120"),
-    (Role::Summary, r"symbol\(s\) not found for|warnings being treated as errors|^\s*FAILED: |error: command .* failed"),
+    (
+        Role::Summary,
+        r"symbol\(s\) not found for|warnings being treated as errors|^\s*FAILED: |error: command .* failed",
+    ),
     (Role::Summary, r"error: failed linking|ERROR: failed to (solve|build)|PLEASE submit a bug report"),
     // `file:1:2: error:`, `file(1): error C2065:`, `gcc: fatal error:`, and the assembler's `file:1: Error:`.
-    (Role::Diagnostic, r"[^\s:] ?: (fatal |Fatal |catastrophic |internal compiler |[Cc]ommand line )?error( [A-Z]+[0-9]+| #\S+)? ?:"),
-    (Role::Diagnostic, r":[0-9]+: (Error|Fatal error|sorry, unimplemented):|: error trying to exec|^\s*(nvcc|ptxas) fatal"),
+    (
+        Role::Diagnostic,
+        r"[^\s:] ?: (fatal |Fatal |catastrophic |internal compiler |[Cc]ommand line )?error( [A-Z]+[0-9]+| #\S+)? ?:",
+    ),
+    (
+        Role::Diagnostic,
+        r":[0-9]+: (Error|Fatal error|sorry, unimplemented):|: error trying to exec|^\s*(nvcc|ptxas) fatal",
+    ),
     (Role::Diagnostic, r":[0-9]+: ?(致命错误|错误|エラー|Fehler|erreur|errore|ошибка) ?[:：]"),
     (Role::Warning, r"(^|[\s:])([Ww]arning|WARNING|DEBUG)( [A-Z]+[0-9]+ ?| #\S+)?: |[a-z]Warning: "),
     (Role::Filler, r": [Ii]n (\w+ )?(function|instantiation|constructor|destructor)|: +required (from|by) "),
@@ -73,12 +85,24 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Raised, r"^\s*([a-z_0-9]+\.)*([A-Z]\w*)?(Error|Exception)(: |$)"),
     (Role::BareError, r"^\s*ERROR: "),
     (Role::Complaint, r"^\s*(error|fatal|ERROR|Fatal error|dyld)(\[\w+\])?: |\sERROR: |(Configuration|CMake) Error"),
-    (Role::Complaint, r"^\s*(Cannot|Can't|Could not|Couldn't|Unable to|Failed to|Action failed|Unrecognized|Server (terminated|crashed))"),
-    (Role::Complaint, r": (No such file or directory|Permission denied|(command )?not found|Exec format error)|' not found"),
-    (Role::Complaint, r"error while loading shared|is not recognized as an internal|Segmentation fault|Illegal instruction"),
+    (
+        Role::Complaint,
+        r"^\s*(Cannot|Can't|Could not|Couldn't|Unable to|Failed to|Action failed|Unrecognized|Server (terminated|crashed))",
+    ),
+    (
+        Role::Complaint,
+        r": (No such file or directory|Permission denied|(command )?not found|Exec format error)|' not found",
+    ),
+    (
+        Role::Complaint,
+        r"error while loading shared|is not recognized as an internal|Segmentation fault|Illegal instruction",
+    ),
     (Role::Complaint, r"^\s*Killed$|[0-9] Killed |^\s*Unhandled exception|missing input file '|: bad interpreter"),
     (Role::Complaint, r"^\s*[\w./\\+-]+: (line [0-9]+: )?([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|[Ff]ailed to) "),
-    (Role::Complaint, r": (invalid|illegal|unrecognized|unknown) option|symbol lookup error|terminate called|\*\*\* No rule"),
+    (
+        Role::Complaint,
+        r": (invalid|illegal|unrecognized|unknown) option|symbol lookup error|terminate called|\*\*\* No rule",
+    ),
     (Role::Complaint, r"^\s*F[0-9]{4} |: F \S+:[0-9]+\] |^\S+\.proto:[0-9]+:[0-9]+: |^\s*--\w+_out: |syntax error"),
 ];
 

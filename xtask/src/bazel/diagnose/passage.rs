@@ -54,6 +54,7 @@ impl Passage {
     pub fn under(heading: String) -> Self {
         Self {
             in_traceback: heading.trim_end().ends_with("(most recent call last):"),
+            supposed_raised: None,
             awaits_reason: grammar::is_wrapper(&heading),
             lines: vec![Line { text: heading, role: Role::Heading }],
         }
@@ -147,7 +148,9 @@ impl Passage {
     /// What a failed program said, where none of it has the form of an error.
     fn last_resort(&self) -> Option<usize> {
         static TROUBLE: LazyLock<Regex> = LazyLock::new(|| {
-            grammar::any_of(&[r"(?i)(^|[\s:])(error|fail(ed|ure)|cannot|can't|couldn't|not|unable|invalid|missing|unknown|denied|no such)[\s:.]"])
+            grammar::any_of(&[
+                r"(?i)(^|[\s:])(error|fail(ed|ure)|cannot|can't|couldn't|not|unable|invalid|missing|unknown|denied|no such)[\s:.]",
+            ])
         });
         // A compiler's plain lines are the source that it quotes, and an indented line is the command.
         let quotes_source = self.lines.iter().any(|line| line.role == Role::Warning);

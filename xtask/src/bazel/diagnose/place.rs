@@ -45,7 +45,9 @@ impl Place {
             any_of(&[r#"(?:target|rule|genrule|" in|Skipping) '?((?:@[\w@.~+-]*)?//[\w/.+-]*(?::[\w/.+-]*\w)?)"#])
         });
         static REPOSITORY: LazyLock<Regex> = LazyLock::new(|| {
-            any_of(&[r"(?:fetch of repository '|no such package '@|download repository @|rule //external:)@*([^'/:\s]+)"])
+            any_of(&[
+                r"(?:fetch of repository '|no such package '@|download repository @|rule //external:)@*([^'/:\s]+)",
+            ])
         });
         static TOOL: LazyLock<Regex> = LazyLock::new(|| any_of(&[r"([^\s/\\]+) failed: error executing"]));
 
@@ -67,9 +69,13 @@ impl Phase {
         match self {
             Self::Startup => "Bazel's version, its flags and the .bazelrc files; `slipway plan` shows them.",
             Self::Fetch => "what the repository's rule downloads or runs, and the variables that it reads.",
-            Self::Loading => "the BUILD or .bzl file named, any patch to it, and that Bazel is the one in .bazelversion.",
+            Self::Loading => {
+                "the BUILD or .bzl file named, any patch to it, and that Bazel is the one in .bazelversion."
+            }
             Self::Analysis => "that the flags describe one system, and that this target is meant for it.",
-            Self::Action => "that the tool and the libraries are versions that the source was made for; see `slipway doctor`.",
+            Self::Action => {
+                "that the tool and the libraries are versions that the source was made for; see `slipway doctor`."
+            }
         }
     }
 }

@@ -89,7 +89,9 @@ impl Scan {
             place: [first].into_iter().chain(failures()).map(|it| it.place.clone()).find(|place| place.phase.is_some()),
         };
         for Explanation { diagnosis, .. } in explained {
-            if report.diagnoses.len() < MOST_DIAGNOSES && report.diagnoses.iter().all(|old| old.cause != diagnosis.cause) {
+            if report.diagnoses.len() < MOST_DIAGNOSES
+                && report.diagnoses.iter().all(|old| old.cause != diagnosis.cause)
+            {
                 report.diagnoses.push(diagnosis.clone());
             }
         }
@@ -103,7 +105,9 @@ impl Scan {
     fn further_causes<'a>(&'a self, first: &'a Failure) -> impl Iterator<Item = &'a Explanation> {
         // Bazel repeats a repository's failure, in other words, for all that needed it.
         let is_repeat = |other: &Failure| {
-            first.cause.is_some() && first.place.repository.is_some() && other.place.repository == first.place.repository
+            first.cause.is_some()
+                && first.place.repository.is_some()
+                && other.place.repository == first.place.repository
         };
         let announced = self.announced.iter().filter(move |other| !is_repeat(other));
         // Where Bazel gave a reason, it had got past the errors that it did not announce.
@@ -124,9 +128,9 @@ impl Failure {
         // A compiler's later errors follow from its first, and would be misread.
         let is_compilers = root.is_some_and(|root| passage.lines()[root.index].role == Role::Diagnostic);
         let cause = CAUSES.explain(passage, root, |index| !is_compilers || statement.contains(&index), repository);
-        let family = root.filter(|_| cause.is_none()).and_then(|root| {
-            FAMILIES.explain(passage, Some(root), |index| index == root.index, repository)
-        });
+        let family = root
+            .filter(|_| cause.is_none())
+            .and_then(|root| FAMILIES.explain(passage, Some(root), |index| index == root.index, repository));
 
         let explanation = cause.as_ref().or(family.as_ref());
         let (index, line) = match explanation {

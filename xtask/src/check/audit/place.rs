@@ -38,10 +38,9 @@ impl<'a> Part<'a> {
     /// Whether the package comes with a list of others that an installer brings with it.
     pub(super) fn has_installed_dependencies(&self) -> bool {
         let requires = |metadata: &[u8]| memchr::memmem::find(metadata, b"\nRequires-Dist:").is_some();
-        let is_conda_or_debian =
-            ["info/index.json", "conda-meta/", "DEBIAN/control", "usr/share/doc/"].iter().any(|marker| {
-                self.package.under(&format!("{}{marker}", self.member.scope())).next().is_some()
-            });
+        let is_conda_or_debian = ["info/index.json", "conda-meta/", "DEBIAN/control", "usr/share/doc/"]
+            .iter()
+            .any(|marker| self.package.under(&format!("{}{marker}", self.member.scope())).next().is_some());
         is_conda_or_debian || self.wheel_metadata().is_some_and(requires)
     }
 

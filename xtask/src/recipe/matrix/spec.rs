@@ -4,7 +4,10 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SigningRule, SmokeTest, Tool, When, upstream_tag::TagTemplate};
+use super::{
+    Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SigningRule, SmokeTest, Tool, When,
+    upstream_tag::TagTemplate,
+};
 use crate::{
     formats::{
         platform::{Arch, Os},

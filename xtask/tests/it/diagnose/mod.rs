@@ -61,7 +61,8 @@ fn each_known_failure_gets_one_diagnosis_whose_lines_are_valid_yaml_for_the_matr
 
 #[test]
 fn every_known_failure_has_a_case_and_a_row_in_the_manual() {
-    let known = include_str!("../../../src/bazel/diagnose/known.yaml");
+    let tables = fs_err::read_dir(support::root().join("xtask/src/bazel/diagnose/known")).unwrap();
+    let known: String = tables.map(|table| fs_err::read_to_string(table.unwrap().path()).unwrap()).collect();
     let known: BTreeSet<&str> = known.lines().filter_map(|line| line.strip_prefix("- id: ")).collect();
     let cases = cases();
     assert_eq!(known, cases.iter().map(|case| case.id.as_str()).collect());

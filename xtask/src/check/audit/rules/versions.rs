@@ -8,7 +8,11 @@ use crate::{
         report::{mismatch, some_of},
         system,
     },
-    formats::{binary::{Slice, elf::Packing}, platform::Os, version::Dotted},
+    formats::{
+        binary::{Slice, elf::Packing},
+        platform::Os,
+        version::Dotted,
+    },
     recipe::matrix::AuditRule,
 };
 
@@ -108,7 +112,8 @@ fn android_needs<'a>(audit: &Audit<'a>, index: usize) -> Vec<(u32, &'a str)> {
     let imports = slice.imports.sorted().into_iter().filter(|_| slice.kind.is_loaded());
     let scope = audit.graph.scope_of(index);
     let is_shipped = |symbol| scope.shipped.iter().any(|other| audit.parts[*other].slice.provides(symbol));
-    let may_be_in_cpp_runtime = |symbol: &str| symbol.starts_with("_Unwind_") && scope.outside.contains("libc++_shared.so");
+    let may_be_in_cpp_runtime =
+        |symbol: &str| symbol.starts_with("_Unwind_") && scope.outside.contains("libc++_shared.so");
     for symbol in imports.filter(|symbol| !is_shipped(symbol) && !may_be_in_cpp_runtime(symbol)) {
         needs.extend(system::android_symbol_level(slice.machine.cpu(), symbol).map(|level| (level, symbol)));
     }

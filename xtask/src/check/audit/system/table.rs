@@ -85,6 +85,9 @@ mod tests {
     fn a_plain_name_beats_a_pattern_and_a_long_pattern_a_short_one() {
         let table = Table::parse("# note\r\n[a 1] gl+ x*\r\n\r\n[b\r\nc]\r\nxy* *.exe\r\n[d] xyz\r\n");
         let heading = |name| Vec::from_iter(table.headings_of(name).map(|words| words.join(" "))).concat();
-        assert_eq!(["glFlush", "glob", "xa", "xya", "xyz", "a.exe"].map(heading), ["a 1", "", "a 1", "b c", "d", "b c"]);
+        assert_eq!(
+            ["glFlush", "glob", "xa", "xya", "xyz", "a.exe"].map(heading),
+            ["a 1", "", "a 1", "b c", "d", "b c"]
+        );
     }
 }

@@ -13,9 +13,11 @@ pub fn ceilings_with(glibc: &Dotted, cpu: Cpu) -> Vec<(&'static str, Dotted)> {
     if *glibc > Dotted::new(NEWEST_GLIBC_IN_TABLE) {
         return Vec::new();
     }
-    let applies = |heading: &[&str]| heading[0] == cpu.as_str() && heading[1].parse().is_ok_and(|it: Dotted| it <= *glibc);
+    let applies =
+        |heading: &[&str]| heading[0] == cpu.as_str() && heading[1].parse().is_ok_and(|it: Dotted| it <= *glibc);
     let row = MANYLINUX.sections.iter().rfind(|row| applies(&row.heading));
-    let split = |name: &&'static str| name.split_once('_').and_then(|(family, rest)| Some((family, rest.parse().ok()?)));
+    let split =
+        |name: &&'static str| name.split_once('_').and_then(|(family, rest)| Some((family, rest.parse().ok()?)));
     row.iter().flat_map(|row| &row.names).filter_map(split).collect()
 }
 
@@ -54,7 +56,10 @@ mod tests {
     #[test]
     fn a_glibc_between_two_rows_has_the_ceilings_of_the_older() {
         let glibcxx = |minor| Some(ceilings_with(&Dotted::new([2, minor]), Cpu::X86_64).first()?.1.part(2));
-        assert_eq!([4, 17, 26, 30, 38, 41, 42].map(glibcxx), [None, Some(19), Some(22), Some(24), Some(30), Some(33), None]);
+        assert_eq!(
+            [4, 17, 26, 30, 38, 41, 42].map(glibcxx),
+            [None, Some(19), Some(22), Some(24), Some(30), Some(33), None]
+        );
     }
 
     #[test]

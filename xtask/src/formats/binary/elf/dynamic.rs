@@ -55,7 +55,8 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
             return Ok(());
         };
         let section = self.sections.iter().find(|section| section.sh_type(endian) == elf::SHT_DYNAMIC);
-        slice.elf.has_dynamic_section = section.and_then(|it| it.file_range(endian)) == Some(segment.file_range(endian));
+        slice.elf.has_dynamic_section =
+            section.and_then(|it| it.file_range(endian)) == Some(segment.file_range(endian));
 
         let all = segment.dynamic(endian, self.data)?.unwrap_or_default();
         let entries = || all.iter().take_while(|entry| entry.tag(endian) != elf::DT_NULL);

@@ -36,7 +36,8 @@ fn bare_dylib(part: &Part<'_>) -> Option<Finding> {
     // `lib/ios/` is where Slipway's own archives keep what `bundle` wraps.
     let is_exempt = name.starts_with("libswift") || part.is_under("lib/ios/");
     (is_embedded_on_devices(part) && name.ends_with(".dylib") && !is_exempt).then(|| {
-        let goes_into_apps = [".xcframework/", ".framework/", ".app/", "Plugins/iOS/"].iter().any(|it| part.is_under(it));
+        let goes_into_apps =
+            [".xcframework/", ".framework/", ".app/", "Plugins/iOS/"].iter().any(|it| part.is_under(it));
         let symptom = "the App Store rejects an app that embeds it (ITMS-90426, ITMS-90171)";
         let fix = "wrap it in a framework, as `slipway bundle xcframework` does";
         finding(part, "a dylib that is not a framework", "a framework", symptom, fix).warning_if(!goes_into_apps)

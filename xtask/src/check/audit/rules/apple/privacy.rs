@@ -38,8 +38,10 @@ pub fn check(part: &Part<'_>) -> Vec<Finding> {
                 uses.retain(|(_, categories)| !categories.iter().any(|category| explained.contains(category)));
             }
             Err(why) => findings.push(
-                mismatch(Privacy, &manifest.path, format!("it cannot be read ({why})"), "a property list")
-                    .causes("the App Store rejects the app (ITMS-91056)", "write it again; `plutil -lint` shows the fault"),
+                mismatch(Privacy, &manifest.path, format!("it cannot be read ({why})"), "a property list").causes(
+                    "the App Store rejects the app (ITMS-91056)",
+                    "write it again; `plutil -lint` shows the fault",
+                ),
             ),
         }
     }

@@ -79,7 +79,9 @@ fn unmet(part: &Part<'_>, link: &Link<'_>) -> Option<Finding> {
 /// npm puts packages side by side, so one can have a run path into another. Bazel's lead into its own tree.
 fn looks_in_another_npm_package(part: &Part<'_>) -> bool {
     let leaves = |path: &String| {
-        matches!(part.follow(path), Some(Destination::Outside)) && !path.contains("_solib") && !path.contains("runfiles")
+        matches!(part.follow(path), Some(Destination::Outside))
+            && !path.contains("_solib")
+            && !path.contains("runfiles")
     };
     part.slice.run_paths.iter().any(leaves) && part.is_in_npm_package()
 }

@@ -35,7 +35,9 @@ fn install_name(part: &Part<'_>) -> Option<Finding> {
             let leads_to_it = name.starts_with('@') && (name.ends_with(&own) || name.ends_with(&by_link));
             (format!("@rpath/{own}"), !leads_to_it && framework.version != "Versions/Current/" && !is_copy(part))
         }
-        None => (format!("@rpath/{}", part.member.name()), is_fixed_path(name) && part.member.name().ends_with(".dylib")),
+        None => {
+            (format!("@rpath/{}", part.member.name()), is_fixed_path(name) && part.member.name().ends_with(".dylib"))
+        }
     };
     is_wrong.then(|| {
         mismatch(Dependency, &part.member.path, format!("the install name {name}"), &wanted)
@@ -90,8 +92,13 @@ fn needed_from_wrong_folder(part: &Part<'_>, edge: &Edge<'_>) -> Option<Finding>
     let leads_nowhere = part.package.member(&path).is_none() && !path.contains(".framework/") && !part.is_in_wheel();
     let is_same_archive = std::ptr::eq(part.package.member(&file.path)?, file) && file.scope() == part.member.scope();
     (leads_nowhere && is_same_archive && !edge.link.weak).then(|| {
-        mismatch(Dependency, &part.member.path, format!("needs {name}, which is at {}", file.path), format!("it at {path}"))
-            .causes(not_found(part, name), "move that library, or link it with an install name that begins with @rpath")
+        mismatch(
+            Dependency,
+            &part.member.path,
+            format!("needs {name}, which is at {}", file.path),
+            format!("it at {path}"),
+        )
+        .causes(not_found(part, name), "move that library, or link it with an install name that begins with @rpath")
     })
 }
 

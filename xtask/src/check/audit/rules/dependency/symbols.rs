@@ -93,7 +93,8 @@ fn unresolved(audit: &Audit<'_>, index: usize, platform: Platform) -> Vec<Findin
         return Vec::new();
     }
     let mut symbols = Vec::from_iter(part.slice.imports.iter().filter(|symbol| !part.slice.linking.is_bound(symbol)));
-    symbols.retain(|symbol| (unlisted.is_empty() || symbol.starts_with("_Z")) && !is_found(audit, part, &scope, symbol));
+    symbols
+        .retain(|symbol| (unlisted.is_empty() || symbol.starts_with("_Z")) && !is_found(audit, part, &scope, symbol));
     let has_host = symbols.iter().any(|symbol| system::is_host_symbol(symbol));
     symbols.retain(|symbol| !system::is_host_symbol(symbol));
     if symbols.is_empty() {

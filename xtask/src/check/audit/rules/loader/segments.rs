@@ -97,7 +97,8 @@ fn static_tls(part: &Part<'_>) -> Option<Finding> {
         return None;
     }
     let found = format!("{size} bytes of thread-local variables in the initial-exec model");
-    let wanted = if room == 0 { "none".to_owned() } else { format!("far less than the {room} that all libraries share") };
+    let wanted =
+        if room == 0 { "none".to_owned() } else { format!("far less than the {room} that all libraries share") };
     let finding = mismatch(AuditRule::StaticTls, &part.member.path, found, wanted)
         .causes(symptom, "compile with -fPIC -ftls-model=global-dynamic, and drop any `tls_model` attribute");
     // An allocator or a sanitizer is loaded with the program, when there is no limit.
