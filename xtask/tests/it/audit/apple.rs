@@ -5,7 +5,7 @@ use super::{forge::*, verify};
 #[test]
 fn a_git_lfs_pointer_stands_for_the_library() {
     let forge = Forge::new();
-    forge.put("X.framework/Info.plist", plist(&plist_strings(&[("MinimumOSVersion", "12.0")])));
+    forge.put("X.framework/Info.plist", framework_plist("X", &[]));
     forge.put("X.framework/X", LFS_POINTER);
     verify(forge.pack("x.tgz", ""), &[]).fails(&["lfs-pointer"]).has(&["X.framework/X", "git lfs pull"]);
     forge.dylib("X.framework/X", IOS, ANSWER, &[]);
@@ -18,7 +18,7 @@ fn an_intel_build_is_shipped_for_devices() {
     let promise = ["--os=ios", "--arch=arm64"];
     forge.archive("intel.a", &[INTEL_SIMULATOR], ANSWER);
     verify(forge.fat("fat.a", &["intel.a"]), &promise).fails(&["arch", "platform"]).has(&["x86_64", "--cpu=ios_arm64"]);
-    verify(forge.archive("mac.a", &["arm64-apple-macos11.0"], ANSWER), &promise).fails(&["platform"]);
+    verify(forge.archive("mac.a", &[MAC], ANSWER), &promise).fails(&["platform"]);
     verify(forge.archive("both.a", &[IOS, INTEL_SIMULATOR], ANSWER), &[]).fails(&["arch"]);
     forge.archive("device.a", &[IOS], ANSWER);
     verify(forge.fat("fat.a", &["device.a"]), &promise).is_clean();
@@ -53,18 +53,18 @@ fn a_frameworks_plist_is_rejected() {
     verify(forge.at("X.framework"), &[]).fails(&["plist"]).has(&["without Info.plist"]);
 
     let with = |keys: &[(&str, &str)]| {
-        forge.put("X.framework/Info.plist", plist(&plist_strings(keys)));
+        forge.put("X.framework/Info.plist", framework_plist("X", keys));
         verify(forge.at("X.framework"), &["--min-os=12.0"])
     };
-    let sound = ("MinimumOSVersion", "12.0");
-    with(&[]).fails(&["plist"]).has(&["no MinimumOSVersion", "ITMS-90530"]);
+    forge.put("X.framework/Info.plist", plist(""));
+    verify(forge.at("X.framework"), &[]).fails(&["plist"]).has(&["no MinimumOSVersion", "ITMS-90530"]);
     with(&[("MinimumOSVersion", "11.0")]).fails(&["plist"]).has(&["11.0", "12.0", "ITMS-90208"]);
     with(&[("MinimumOSVersion", "15.0")]).fails(&["plist"]).has(&["as promised"]);
-    with(&[sound, ("CFBundleShortVersionString", "2.9.1-p1")]).fails(&["plist"]).has(&["ITMS-90060"]);
-    with(&[sound, ("CFBundleShortVersionString", "2.9.1.1")]).fails(&["plist"]);
-    with(&[sound, ("CFBundleIdentifier", "org.example.tflite_c")]).fails(&["plist"]);
-    with(&[sound, ("CFBundleExecutable", "Y")]).fails(&["plist"]);
-    with(&[sound, ("CFBundleShortVersionString", "2.9.101"), ("CFBundleExecutable", "X")]).is_clean();
+    with(&[("CFBundleShortVersionString", "2.9.1-p1")]).fails(&["plist"]).has(&["ITMS-90060"]);
+    with(&[("CFBundleShortVersionString", "2.9.1.1")]).fails(&["plist"]);
+    with(&[("CFBundleIdentifier", "org.example.tflite_c")]).fails(&["plist"]);
+    with(&[("CFBundleExecutable", "Y")]).fails(&["plist"]);
+    with(&[("CFBundleShortVersionString", "2.9.101"), ("CFBundleExecutable", "X")]).is_clean();
 
     let path = forge.at("X.framework/Info.plist");
     plist::Value::from_file(&path).unwrap().to_file_binary(&path).unwrap();
@@ -75,10 +75,7 @@ fn a_frameworks_plist_is_rejected() {
 fn an_xcframework_is_held_to_its_index() {
     let forge = Forge::new();
     let entry = |folder: &str, platform: &str, variant: &str| {
-        forge.put(
-            &format!("X.xcframework/{folder}/X.framework/Info.plist"),
-            plist(&plist_strings(&[("MinimumOSVersion", "12.0")])),
-        );
+        forge.put(&format!("X.xcframework/{folder}/X.framework/Info.plist"), framework_plist("X", &[]));
         let keys = [
             ("LibraryIdentifier", folder),
             ("LibraryPath", "X.framework"),
@@ -129,20 +126,19 @@ fn the_deployment_target_was_not_honoured() {
 #[test]
 fn paths_lead_to_the_build_folder() {
     let forge = Forge::new();
-    let mac = "arm64-apple-macos11.0";
     let package = |name: &str, run_path: &str| {
-        forge.dylib("lib/libx.dylib", mac, ANSWER, &["-install_name", name]);
-        forge.dylib("lib/liby.dylib", mac, "", &["lib/libx.dylib", "-rpath", run_path]);
+        forge.dylib("lib/libx.dylib", MAC, ANSWER, &["-install_name", name]);
+        forge.dylib("lib/liby.dylib", MAC, "", &["lib/libx.dylib", "-rpath", run_path]);
         verify(forge.at("lib"), &[])
     };
     package("bazel-out/bin/libx.dylib", "@loader_path")
         .fails(&["dependency"])
         .has(&["libx.dylib the install name bazel-out/bin/libx.dylib", "-install_name,@rpath/libx.dylib"])
         .has(&["liby.dylib needs bazel-out/bin/libx.dylib by that path"]);
-    package("@rpath/libx.dylib", "/Users/ci/work/out").fails(&["dependency"]).has(&["run path /Users/ci/work/out"]);
+    package("@rpath/libx.dylib", "/Users/ci/work/out").passes().has(&["warning", "run path /Users/ci/work/out"]);
     package("@rpath/libx.dylib", "@loader_path").is_clean();
     verify(forge.at("lib/liby.dylib"), &[]).fails(&["dependency"]).has(&["Library not loaded: @rpath/libx.dylib"]);
-    verify(forge.dylib("libweak.dylib", mac, "", &["-weak_library", "lib/libx.dylib"]), &[]).is_clean();
+    verify(forge.dylib("libweak.dylib", MAC, "", &["-weak_library", "lib/libx.dylib"]), &[]).is_clean();
 }
 
 #[test]

@@ -2,8 +2,6 @@
 
 use super::{forge::*, verify};
 
-const CALLS_HELPER: &str = "int helper(void); int answer(void) { return helper(); }";
-const HELPER: &str = "int helper(void) { return 1; } int answer(void) { return 1; }";
 
 #[test]
 fn a_dll_needs_the_visual_cpp_runtime() {
@@ -38,11 +36,11 @@ fn built_on_a_newer_distribution() {
         .fails(&["glibc"])
         .has(&["version `GLIBC_2.29' not found", "GLIBC_2.28 or lower"]);
     needing("libc.so.6", "GLIBC_ABI_DT_RELR").fails(&["glibc"]).has(&["GLIBC_2.36"]);
-    needing("libstdc++.so.6", "GLIBCXX_3.4.26")
+    needing("libstdc++.so.6", "GLIBCXX_3.4.25")
         .fails(&["glibc"])
-        .has(&["GLIBCXX_3.4.25 or lower", "-static-libstdc++"]);
+        .has(&["GLIBCXX_3.4.24 or lower", "-static-libstdc++"]);
     needing("libm.so.6", "GLIBC_2.3.4").is_clean();
-    needing("libstdc++.so.6", "GLIBCXX_3.4.25").is_clean();
+    needing("libstdc++.so.6", "GLIBCXX_3.4.24").is_clean();
 }
 
 #[test]
@@ -87,7 +85,7 @@ fn run_paths_must_stay_in_the_package() {
         forge.elf("lib/libx.so", LINUX, CALLS_HELPER, &[&["lib/libhelper.so"], flags].concat());
         verify(forge.at("lib"), &[])
     };
-    with(&["-rpath=$ORIGIN:/home/ci/.cache/bazel/out"]).fails(&["dependency"]).has(&["run path /home/ci"]);
+    with(&["-rpath=$ORIGIN:/home/ci/.cache/bazel/out"]).passes().has(&["warning", "run path /home/ci"]);
     with(&[]).passes().has(&["warning", "-Wl,-rpath,$ORIGIN"]);
     with(&["-rpath=$ORIGIN/../_solib_k8:$ORIGIN:/usr/lib64"]).is_clean();
     verify(forge.at("lib/libx.so"), &[]).fails(&["dependency"]);

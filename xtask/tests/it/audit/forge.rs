@@ -12,7 +12,10 @@ use slipway::files::Scratch;
 use crate::support::{self, Run, put};
 
 pub const ANSWER: &str = "int answer(void) { return 42; }";
+pub const HELPER: &str = "int helper(void) { return 1; } int answer(void) { return 1; }";
+pub const CALLS_HELPER: &str = "int helper(void); int answer(void) { return helper(); }";
 pub const LINUX: &str = "x86_64-linux-gnu";
+pub const MAC: &str = "arm64-apple-macos11.0";
 pub const IOS: &str = "arm64-apple-ios12.0";
 pub const SIMULATOR: &str = "arm64-apple-ios14.0-simulator";
 pub const INTEL_SIMULATOR: &str = "x86_64-apple-ios12.0-simulator";
@@ -83,14 +86,20 @@ impl Forge {
         let words: Vec<&str> = triple.split('-').collect();
         let (system, version) = words[2].split_at(words[2].find(|c: char| c.is_ascii_digit()).unwrap());
         let platform = if words.len() > 3 { format!("{system}-simulator") } else { system.to_owned() };
-        let name = format!("@rpath/{}", self.at(out).file_name().unwrap());
+        let bundle = out.rfind(".framework/").map_or(out, |end| &out[..end]);
+        let name = format!("@rpath/{}", &out[bundle.rfind('/').map_or(0, |slash| slash + 1)..]);
         let object = self.object(triple, source);
         let target = ["-arch", words[0], "-platform_version", &platform, version, version];
-        self.tool(
-            out,
-            "ld64.lld",
-            &[&target[..], &["-dylib", "-install_name", &name, &object, "-o", out], flags].concat(),
-        )
+        let library = ["-dylib", "-headerpad_max_install_names", "-install_name", &name, &object, "-o", out];
+        self.tool(out, "ld64.lld", &[&target[..], &library, flags].concat())
+    }
+
+    /// A flat, dynamic one. `path` is without `.framework`.
+    pub fn framework(&self, path: &str, triple: &str, source: &str) -> Utf8PathBuf {
+        let name = path.rsplit('/').next().unwrap();
+        self.dylib(&format!("{path}.framework/{name}"), triple, source, &[]);
+        self.put(&format!("{path}.framework/Info.plist"), framework_plist(name, &[]));
+        self.at(&format!("{path}.framework"))
     }
 
     pub fn fat(&self, out: &str, slices: &[&str]) -> Utf8PathBuf {
@@ -160,6 +169,20 @@ pub fn android_manifest(min_sdk: u32, application: &str) -> String {
 
 pub fn plist(body: &str) -> String {
     format!(r#"<?xml version="1.0" encoding="UTF-8"?><plist version="1.0"><dict>{body}</dict></plist>"#)
+}
+
+/// A sound `Info.plist` for iOS 12, but for the `changes`.
+pub fn framework_plist(name: &str, changes: &[(&str, &str)]) -> String {
+    let identifier = format!("org.example.{name}");
+    let sound = [
+        ("CFBundleExecutable", name),
+        ("CFBundleIdentifier", &identifier),
+        ("CFBundleShortVersionString", "1.0"),
+        ("CFBundleVersion", "1.0"),
+        ("MinimumOSVersion", "12.0"),
+    ];
+    let kept = sound.iter().filter(|(key, _)| changes.iter().all(|(changed, _)| changed != key));
+    plist(&plist_strings(&Vec::from_iter(kept.chain(changes).copied())))
 }
 
 pub fn plist_strings(keys: &[(&str, &str)]) -> String {

@@ -1,7 +1,10 @@
 //! `inspect`, `verify` and `diff`, on published binaries and on small ones that LLVM makes.
 
 mod android;
+mod app_store;
 mod apple;
+#[cfg(target_os = "linux")]
+mod auditwheel;
 mod bindings;
 mod corpus;
 mod damage;
@@ -9,6 +12,8 @@ mod desktop;
 mod diff;
 pub mod forge;
 mod inspect;
+mod linking;
+mod loaders;
 mod symbols;
 // The example does not build on Windows.
 #[cfg(unix)]

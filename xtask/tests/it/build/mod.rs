@@ -1,6 +1,7 @@
 //! `build`, with real Bazel and the example.
 #![cfg(target_os = "linux")]
 
+mod diagnosis;
 mod example;
 mod faults;
 mod freshness;
