@@ -23,7 +23,7 @@
   fix: Add --linkopt=-l${library} and --host_linkopt=-l${library}.
 
 - id: support-library
-  line: undefined (reference to|symbol:) [`'‘]?std::(experimental::)?filesystem::
+  line: "undefined (reference to|symbol:) [`'‘]?std::(experimental::)?filesystem::"
   cause: "`std::filesystem` is not linked. Before gcc 9 it is in a library of its own."
   fix: Use gcc 9 or later, or add --linkopt=-lstdc++fs.
 
