@@ -45,8 +45,11 @@ const ROLES: &[(Role, &str)] = &[
     // Windows' `where` says so.
     (Role::Complaint, r"^\s*INFO: Could not find files"),
     (Role::Warning, r"^\s*(WARNING|DEBUG|INFO|DEPRECATION): |ERROR: pip's dependency resolver"),
-    // With a place in a file.
-    (Role::Heading, r"(^|\s)ERROR: ([A-Za-z]:)?[^:]+:[0-9]+(:[0-9]+:?|:) "),
+    // Where a repository was declared.
+    (Role::Filler, r"^\s*[^:]*(:[^:]*)?:[0-9]+:[0-9]+: in [\w<>]+$"),
+    // With a place in a file. Whoever pastes a log often leaves out its first word.
+    (Role::Heading, r"(^|\s)ERROR: ?([A-Za-z]:)?[^:]+:[0-9]+(:[0-9]+:?|:) "),
+    (Role::Heading, r"^\S*/(BUILD|BUILD\.bazel|WORKSPACE):[0-9]+:[0-9]+: \S"),
     (Role::Heading, r"(^|\s)ERROR: (Traceback|An error occurred|[Ee]rror (fetching|loading|computing)|Skipping)"),
     (Role::Heading, r"(^|\s)ERROR: (no such|Analysis of|Evaluation of|Build did NOT|Failed to load|Couldn't start)"),
     (Role::Heading, r"^\s*FATAL: |^\s*\[(bazel )?(ERROR|FATAL) [^\]]*\.cc:[0-9]+\]"),
@@ -59,6 +62,8 @@ const ROLES: &[(Role, &str)] = &[
         Role::Filler,
         r"(previous definition|first defined) here$|: skipping incompatible |^[0-9.]+: src/main/tools/.*: [^\x22]",
     ),
+    // A native stack trace.
+    (Role::Filler, r"^\s*(#[0-9]+ +|@ +)?(0x)?[0-9A-Fa-f]{8,}\s|^Stack (trace|dump)"),
     (Role::Summary, r"ld returned [0-9]+ exit|(linker|frontend|assembler) command failed|too many errors emitted"),
     (Role::Summary, r"^\s*(g?make(\[[0-9]+\])?: \*\*\* .*Error [0-9]|ninja: build stopped|Error in child process)"),
     (Role::Summary, r"CalledProcessError|subprocess-exited-with-error|ERROR: Command errored out|error LNK1120"),
@@ -104,6 +109,7 @@ const ROLES: &[(Role, &str)] = &[
         r": (invalid|illegal|unrecognized|unknown) option|symbol lookup error|terminate called|\*\*\* No rule",
     ),
     (Role::Complaint, r"^\s*F[0-9]{4} |: F \S+:[0-9]+\] |^\S+\.proto:[0-9]+:[0-9]+: |^\s*--\w+_out: |syntax error"),
+    (Role::Complaint, r"\*\*\* fatal error|^\s*(panic|Assertion failed): |: Assertion .* failed\.|^\s*thread '.*' panicked"),
 ];
 
 pub fn role(line: &str) -> Role {
@@ -128,10 +134,19 @@ pub fn is_wrapper(line: &str) -> bool {
             // The reason came before.
             r"Analysis of target '[^']*' (\(config: \w+\) )?failed(; build aborted)?[:.]?( (Analysis|Loading) failed)?\s*$",
             r"ERROR: Loading failed|input file\(s\) (do not exist|are in error)|Build did NOT|Couldn't start the build|command succeeded, but|not all outputs were|' was not created",
-            r"contains (an error|errors)|' has errors|initialization of module '[^']*' failed",
+            r"Failed to parse WORKSPACE file|contains (an error|errors)|' has errors|initialization of module '[^']*' failed",
         ])
     });
-    WRAPPER.is_match(line)
+    static ACTION: LazyLock<Regex> =
+        LazyLock::new(|| any_of(&[r"[0-9]:? (C\+\+ compilation of|Compiling|Linking|Executing genrule) "]));
+    // A terminal may have broken the line before it says how the action ended.
+    WRAPPER.is_match(line) || (ACTION.is_match(line) && !line.contains("failed: "))
+}
+
+/// The action whose output follows, as in `Linking a/b`.
+pub fn action_quoted(line: &str) -> Option<&str> {
+    let action = line.trim().strip_prefix("INFO: From ")?.trim_end_matches(':');
+    action.split(" [").next()
 }
 
 /// Where the error itself begins, after its place and after what Bazel was doing.
@@ -167,6 +182,8 @@ mod tests {
             ("KeyError: 'x'", Role::Raised),
             ("/bin/bash: line 1: xxd: command not found", Role::Complaint),
             ("Compiling error.cc", Role::Plain),
+            ("/w/a/BUILD:1:2: no luck", Role::Heading),
+            ("C:/w/WORKSPACE:1:2: in <toplevel>", Role::Filler),
         ] {
             assert_eq!(role(line), wanted, "{line}");
         }

@@ -31,6 +31,8 @@ pub struct Passage {
     supposed_raised: Option<usize>,
     /// The heading leaves its reason to the lines below.
     awaits_reason: bool,
+    /// The action that Bazel said this output is from.
+    action: Option<String>,
 }
 
 /// The line of a passage that best says what went wrong.
@@ -54,10 +56,24 @@ impl Passage {
     pub fn under(heading: String) -> Self {
         Self {
             in_traceback: heading.trim_end().ends_with("(most recent call last):"),
-            supposed_raised: None,
             awaits_reason: grammar::is_wrapper(&heading),
             lines: vec![Line { text: heading, role: Role::Heading }],
+            ..Self::default()
         }
+    }
+
+    pub fn after(boundary: &str) -> Self {
+        Self { action: grammar::action_quoted(boundary).map(str::to_owned), ..Self::default() }
+    }
+
+    /// Whether the heading announces the action that printed this. Early Bazels put the output first.
+    pub fn is_output_for(&self, heading: &str) -> bool {
+        self.action.as_ref().is_some_and(|action| heading.contains(&format!("{action} failed")))
+    }
+
+    pub fn put_under(&mut self, heading: String) {
+        let output = std::mem::replace(self, Self::under(heading));
+        self.lines.extend(output.lines);
     }
 
     pub fn lines(&self) -> &[Line] {
@@ -66,6 +82,11 @@ impl Passage {
 
     pub fn heading(&self) -> Option<&str> {
         self.lines.first().filter(|line| line.role == Role::Heading).map(|line| line.text.as_str())
+    }
+
+    /// Whether it is Bazel's own failure, even if the log begins after its heading.
+    pub fn is_bazels(&self) -> bool {
+        self.heading().is_some() || self.lines.iter().any(|line| line.role == Role::Raised && line.text.starts_with("Error in "))
     }
 
     pub fn awaits_reason(&self) -> bool {
@@ -152,11 +173,12 @@ impl Passage {
                 r"(?i)(^|[\s:])(error|fail(ed|ure)|cannot|can't|couldn't|not|unable|invalid|missing|unknown|denied|no such)[\s:.]",
             ])
         });
-        // A compiler's plain lines are the source that it quotes, and an indented line is the command.
+        // A compiler's plain lines are the source that it quotes, and an indented line with flags is the command.
         let quotes_source = self.lines.iter().any(|line| line.role == Role::Warning);
         let is_said = |line: &Line| line.role == Role::Plain && !line.text.starts_with(char::is_whitespace);
         let ran_a_script = self.heading().is_some_and(|heading| heading.contains("Executing genrule"));
-        let trouble = self.find(1, |line| is_said(line) && TROUBLE.is_match(&line.text));
+        let is_remark = |line: &Line| line.role == Role::Plain && !quotes_source && !line.text.contains(" -");
+        let trouble = self.find(1, |line| (is_said(line) || is_remark(line)) && TROUBLE.is_match(&line.text));
         trouble.or_else(|| self.lines.iter().rposition(is_said).filter(|_| ran_a_script && !quotes_source))
     }
 

@@ -55,7 +55,8 @@ impl Scan {
                 self.begin(Passage::default());
                 self.stray.clear();
             }
-            Role::Boundary => self.begin(Passage::default()),
+            Role::Boundary => self.begin(Passage::after(&line)),
+            Role::Heading if self.passage.is_output_for(&line) => self.passage.put_under(line),
             Role::Heading => self.begin(Passage::under(line)),
             Role::BareError if !self.passage.awaits_reason() => self.begin(Passage::under(line)),
             _ => {
@@ -67,7 +68,7 @@ impl Scan {
 
     fn begin(&mut self, next: Passage) {
         let passage = mem::replace(&mut self.passage, next);
-        let failures = if passage.heading().is_some() { &mut self.announced } else { &mut self.stray };
+        let failures = if passage.is_bazels() { &mut self.announced } else { &mut self.stray };
         if failures.len() < MOST_FAILURES && !passage.lines().is_empty() {
             failures.extend(Failure::of(&passage));
         }

@@ -32,6 +32,11 @@
   cause: An `import` line in a .bazelrc has a path with a space, and no quotes around it.
   fix: Quote the path, write it from %workspace%, or move the source to a folder without spaces.
 
+- id: interrupted
+  line: "ERROR: (build|command) interrupted|Bazel caught (interrupt|terminate) signal"
+  cause: Bazel was stopped by a signal, from Ctrl-C or from a limit on the job's time.
+  fix: Build again; what was finished is kept. In CI, raise the job's time limit or use a remote cache.
+
 - id: select-ambiguous
   line: 'Illegal ambiguous match on configurable attribute "(?<attribute>[^"]+)" in (?<label>\S*[^\s:])'
   cause: Two conditions of the select for `${attribute}` in `${label}` both hold, so the flags describe two systems.

@@ -54,6 +54,11 @@
     Install it for the Python that `slipway doctor` shows:
       python3 -m pip install numpy
 
+- id: python-wheel
+  line: invalid command 'bdist_wheel'
+  cause: The Python that packs the wheel lacks the `wheel` package.
+  fix: Run `python3 -m pip install --upgrade wheel setuptools`, with the Python in PYTHON_BIN_PATH.
+
 - id: python-too-new
   line: No module named '(?<module>distutils|imp|pipes|cgi)[.']
   cause: The source uses Python's `${module}` module, which Python 3.12 or 3.13 removed.

@@ -39,7 +39,7 @@
 
 - id: bazel-mismatch
   line:
-    - no native function or rule '|no such attribute '\w+' in '\w+' rule
+    - no native function or rule '|no such attribute '\w+
     - function '\w+' does not exist|First argument of .?load|unrecognized.* fragment|is not a valid configuration fragment
     - (has no|does not have a) (field or method|method|attribute) '|got (an )?unexpected keyword|unexpected keyword '
     - no such (target|package) '@+bazel_tools//|cannot load '@+bazel_tools//|is experimental and thus unavailable
@@ -78,8 +78,23 @@
 
 - id: unknown-repository
   line: "[Rr]epository '(?<name>@[^']+)' (could not be resolved|is not defined)"
-  cause: No repository `${name}` is declared by the time that it is needed.
-  fix: Declare it in WORKSPACE before its first use, or call the macro of the dependency that does. From Bazel 8, WORKSPACE is read only with --enable_workspace.
+  cause: &undeclared No repository `${name}` is declared by the time that it is needed.
+  fix: &declare Declare it in WORKSPACE before its first use, or call the macro of the dependency that does. From Bazel 8, WORKSPACE is read only with --enable_workspace.
+
+- id: unknown-repository
+  line: "'(?<name>@[^'/]+)//[^']*': The repository could not be resolved"
+  cause: *undeclared
+  fix: *declare
+
+- id: module-version
+  line: with compatibility level [0-9]+.* which is different|Yanked version detected|module not found in registries|Bazel compatibility check failed|is not compatible with module
+  cause: Bazel cannot choose a version of a module that satisfies MODULE.bazel, all that it depends on, and this Bazel.
+  fix: Use the Bazel in the source's .bazelversion. `bazel mod graph` shows who asks for the module, and single_version_override settles it.
+
+- id: package-boundary
+  line: Label '(?<label>[^']+)' (crosses boundary of subpackage|is invalid because '[^']*' is (not a |a sub)package)
+  cause: The label `${label}` does not fit where the BUILD files are.
+  fix: Look for a BUILD file that is missing from the checkout or left over from another version, then check the repository's version.
 
 - id: repository-path
   line: (is not an existing directory|does not exist or is not a directory|No (WORKSPACE|MODULE\.bazel).* file found in)
@@ -112,9 +127,14 @@
   line:
     - "cannot stat [`'‘](?<file5>[^'’]+)['’]: No such file|No such file or directory: '(?<file6>[^']+)'"
     - missing input file '(?<file>[^']+)'
-    - "cannot load '(?<file2>[^']+)': no such file|Not a regular file: (?<file3>.+)|Unable to load (file|package for) '?(?<file4>[^'\\s]*[^':\\s])"
+    - "cannot load '(?<file2>[^']+)': no such file|Not a regular file: (?<file3>.+)|Unable to load file '?(?<file4>[^'\\s]*[^':\\s])"
   cause: The build needs `${file}`, which does not exist.
   fix: Check that the checkout is whole, with its submodules, and that any SDK or script that supplies the file is the version expected.
+
+- id: missing-file
+  line: "Unable to load package for '?(?<label>[^'\\s]*[^':\\s])'?: BUILD file not found"
+  cause: The folder of `${label}` is missing, or has no BUILD file.
+  fix: Check that the checkout is whole, with its submodules, and that the repository is the version that the source pins.
 
 - id: empty-glob
   line: glob pattern '(?<pattern>[^']+)' didn't match anything
@@ -167,7 +187,7 @@
   fix: Take it out of --copt or CPATH, and wrap the folder in a repository, or add it to cxx_builtin_include_directories.
 
 - id: sandbox
-  line: I/O exception during sandboxed execution|(linux|namespace)-sandbox\S*:[0-9]+. "(mount|clone)|sandbox-exec. sandbox_apply
+  line: I/O exception during sandboxed execution|(linux|namespace)-sandbox\S*:[0-9]+. "(mount|clone)|sandbox-exec. sandbox_apply|unshare failed
   cause: Bazel could not set up its sandbox for a command, as can happen in a container or on a network disk.
   fix: Build without it, with --spawn_strategy=local.
 

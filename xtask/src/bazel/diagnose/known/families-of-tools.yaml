@@ -41,6 +41,18 @@
   cause: The command ended with status 127, which means that a program in it, or a library of that program, was not found.
   fix: --verbose_failures shows the command. Check that each program in it is installed and on the PATH that Bazel gives it.
 
+- id: missing-program
+  line: '(^|\s|/)(da|ba)?sh: (line [0-9]+: )?(?<program>\S+): No such file or directory'
+  near: \(Exit 127\)|genrule
+  cause: A command names `${program}`, which does not exist where it runs.
+  fix: Check the path. What a genrule runs or reads must be installed, or be in its `tools` or `srcs` and named with $(location).
+
+# Windows gives the reason in the user's language.
+- id: program-not-started
+  line: 'CreateProcessW\("(?<program>[^"]+)"|execvp\((?<program2>[^,)]+)|Cannot run program "(?<program3>[^"]+)"'
+  cause: Bazel could not start `${program}`.
+  fix: Check that it is installed, is a program rather than a folder or a script, and is on the PATH that Bazel has.
+
 - id: illegal-instruction
   line: Illegal instruction|failed:? \(Exit 132\)
   cause: A program that the build runs uses instructions that this machine's processor lacks.
@@ -171,3 +183,24 @@
   unless: publickey
   cause: The system refused access to a file or a program.
   fix: Check the owner and mode of the path in the line. An earlier build as root, a `noexec` mount, the sandbox or a virus scanner can each do this.
+
+- id: undeclared-name
+  line:
+    - "error: ['‘](?<name>[^'’]+)['’] (was not declared|has not been declared|is not a member of|does not name a type|undeclared|in namespace .* does not name)"
+    - "error: (use of undeclared identifier|unknown type name|no (member|type|template) named|call to undeclared function|implicit declaration of function) ['‘](?<name2>[^'’]+)"
+    - "error: .* has no member named ['‘](?<name3>[^'’]+)|error C(2039|2065|3861): '(?<name4>[^']+)'"
+  cause: The compiler finds no declaration of `${name}`.
+  fix: Find which header declares it. Check that the library or SDK which has that header is the version that the source expects, that the source includes it, and that the C++ standard is high enough.
+
+- id: type-mismatch
+  line:
+    - "error: (no matching (member )?(function|constructor)|no match for|could not convert|cannot convert|invalid conversion|no viable)"
+    - "error: (call (of overloaded|to) .* is ambiguous|too (few|many) arguments to|use of deleted function|call to (implicitly-)?deleted)"
+    - error C(2280|2440|2660|2664|2665|2668|2672|2678|2679)
+  cause: The compiler finds no function or conversion that fits this call.
+  fix: If the source is unchanged, check that the compiler and the library that declares the function are versions that it was made for. `slipway doctor` shows the compiler.
+
+- id: source-check
+  line: "error: (#error|static[_ ]assert(ion)? failed)|error (C1189|C2338)"
+  cause: The source checks its compiler, platform or configuration, and refuses this one.
+  fix: Read the condition at that line. It names the version, the flag or the macro that is wanted.

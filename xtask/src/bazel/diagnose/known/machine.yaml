@@ -51,7 +51,7 @@
     Bazel's own flag for this is --output_user_root.
 
 - id: line-endings
-  line: "\\$'[^']*\\\\r'|(\\\\r|\\^M)['’]?: (No such file|bad interpreter|command not found)"
+  line: "\\$'[^']*\\\\r'|(\\\\r|\\^M)['’]?: (No such file|bad interpreter|command not found)|^: (command not found|invalid option|No such file)"
   cause: A script has Windows line endings (CRLF), which the shell takes for part of the command.
   fix: Check the source out again with `git config core.autocrlf false`.
 

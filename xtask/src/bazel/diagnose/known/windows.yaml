@@ -19,6 +19,17 @@
   cause: Bazel finds no bash, which it needs on Windows for genrules and patches.
   fix: *bash
 
+- id: windows-bash
+  line: '(ba)?sh(\.exe)?: \*\*\* fatal error|child_info_fork::abort|cygheap base mismatch'
+  cause: The bash of MSYS2 or Cygwin crashed in its own runtime, before it ran the command.
+  fix: Build again, with fewer --jobs. If it recurs, update MSYS2, and keep other copies of msys-2.0.dll, such as Git's, off PATH.
+
+- id: windows-path
+  line: 'invalid escape sequence: \\[A-Za-z]'
+  near: ERROR:? ?[A-Za-z]:[/\\].*WORKSPACE
+  cause: A string in WORKSPACE has a single backslash, as a Windows path does. Starlark takes it for an escape.
+  fix: Write the path with forward slashes, or double each backslash.
+
 - id: visual-studio-not-found
   line: (?i)couldn't find (a valid )?Visual C\+\+ build tools|Visual C\+\+ build tools not found|vc_installation_error|VCVARSALL\.BAT.*(missing|not found)
   cause: Bazel finds no Visual C++. Before 6.3 it cannot see Visual Studio 2022 from 17.6 on, even where that is installed.
