@@ -103,7 +103,7 @@ const ROLES: &[(Role, &str)] = &[
         r"error while loading shared|is not recognized as an internal|Segmentation fault|Illegal instruction",
     ),
     (Role::Complaint, r"^\s*Killed$|[0-9] Killed |^\s*Unhandled exception|missing input file '|: bad interpreter"),
-    (Role::Complaint, r"^\s*[\w./\\+-]+: (line [0-9]+: )?([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|[Ff]ailed to) "),
+    (Role::Complaint, r"^\s*[\w./\\+-]+: +(line [0-9]+: )?([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|[Ff]ailed to) "),
     (
         Role::Complaint,
         r": (invalid|illegal|unrecognized|unknown) option|symbol lookup error|terminate called|\*\*\* No rule",

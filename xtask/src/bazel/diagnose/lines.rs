@@ -19,8 +19,8 @@ const KEPT: usize = 8 << 10;
 
 /// Calls `visit` with each line that is not empty, less its colour codes.
 pub fn each(mut log: impl Read, mut visit: impl FnMut(String)) -> Result<()> {
-    // The `gh` program spells the escape character `^[`.
-    let colours = Regex::new(r"(\x1b|\^\[)\[[0-9;?]*[A-Za-z]")?;
+    // The `gh` program spells the escape character `^[`, and a browser replaces it or drops it.
+    let colours = Regex::new(r"(\x1b|\^\[|\u{fffd}|\u{241b})\[[0-9;?]*[A-Za-z]|\[[0-9]{1,2}(;[0-9]{1,2})*m")?;
     let mut decoder = encoding_rs::UTF_8.new_decoder();
     let (mut bytes, mut text) = (Vec::with_capacity(BLOCK), String::new());
     loop {

@@ -209,7 +209,7 @@
   id: apple-platforms-path
   says: "count: 5"
 - name: cpuinfo
-  log: "ERROR: /o/external/cpuinfo/BUILD.bazel:104:11: configurable attribute \"srcs\" in @cpuinfo//:cpuinfo_impl doesn't match this configuration."
+  log: "ERROR: /private/var/tmp/o/external/cpuinfo/BUILD.bazel:104:11: configurable attribute \"srcs\" in @cpuinfo//:cpuinfo_impl doesn't match this configuration."
   id: cpuinfo-darwin
   says: "repository: cpuinfo"
 - name: NDK r25 under the built-in rule
@@ -259,10 +259,203 @@
   log: |
     ERROR: /w/lib/BUILD:4:11: configurable attribute "srcs" in //lib:cpu doesn't match this configuration. Would a default condition help?
   id: select-no-match
-  says: //lib:cpu
+  says: "`srcs`"
 - name: NDK r25c with the first rules_android_ndk
   log: |
     ERROR: /w/BUILD:1:11: Compiling a.cc failed: undeclared inclusion(s) in rule '//:a':
       'external/androidndk/toolchains/llvm/prebuilt/linux-x86_64/lib64/clang/14.0.7/include/stddef.h'
   id: ndk-clang-version
   says: 25.1.8937393
+
+# The machine and its downloads.
+
+- { id: too-many-files, says: ulimit -n, log: "ERROR: /w/BUILD:1:1: Copying a failed: /o/a (Too many open files)" }
+- { id: too-many-processes, says: --jobs, log: "/bin/bash: fork: retry: Resource temporarily unavailable" }
+- id: case-insensitive-disk
+  says: case-sensitive
+  log: "ERROR: no such package '@python//': java.io.IOException: /o/python/share/terminfo/P (Directory not empty)"
+- { id: line-endings, says: autocrlf, log: "gen.sh: line 2: $'\\r': command not found" }
+- id: line-endings
+  says: CRLF
+  log: "ERROR: /w/BUILD:3:1: Executing genrule //:a failed (Exit 127)\n: command not found"
+- { id: space-in-path, says: without spaces, log: "/usr/bin/bash: line 1: C:/Program: No such file or directory" }
+- { id: command-too-long, says: param_file, log: "ERROR: /w/BUILD:1:1: Linking a failed: Argument list too long" }
+- { id: path-too-long, says: --cache-dir, log: "c1xx: fatal error C1081: 'bazel-out/a/b/c.h': file name too long" }
+- id: bad-archive
+  says: "`ruy`"
+  log: "ERROR: no such package '@ruy//': java.io.IOException: Error extracting /o/a.tgz to /o: Input is not in the .gz format"
+- { id: patch-missing, says: /w/a.diff, log: "ERROR: no such package '@ruy//': Not a regular file: /w/a.diff" }
+- { id: interrupted, says: signal, log: "ERROR: build interrupted" }
+
+# Android, Apple's systems and Windows.
+
+- id: android-sdk-level
+  says: "platforms;android-29"
+  log: "ERROR: /w/WORKSPACE:9:1: Android SDK api level 29 was requested but it is not installed in the Android SDK at /sdk."
+- id: android-sdk-level
+  says: whole number
+  log: "ERROR: /o/external/local_config_android/android.bzl:7:22: name 'ext12' is not defined"
+- id: android-sdk-incomplete
+  says: slipway setup
+  log: "ERROR: /w/WORKSPACE:9:1: Bazel requires Android build tools version 30.0.0 or newer, 28.0.3 was provided"
+- id: aapt2-platform
+  says: build-tools 35
+  log: |
+    ERROR: /w/BUILD:4:16: Linking static android resource library for //:a failed: (Exit 1): ResourceProcessorBusyBox failed: error executing command
+    aapt2 E 01-02 03:04:05 7 7 LoadedArsc.cpp:94] RES_TABLE_TYPE_TYPE entry offsets overlap actual entry data.
+    error: failed to load include path external/androidsdk/platforms/android-35/android.jar.
+- id: ndk-path
+  says: forward slashes
+  log: "Error in symlink: Cannot write outside of the repository directory for path C:/ndk/toolchains/llvm/prebuilt/bin"
+- id: ndk-not-registered
+  says: "@androidndk//:all"
+  log: "Error in fail: Unable to find a CC toolchain using toolchain resolution. Target: //:a, Platform: //:android_arm64"
+- { id: xcode-licence, says: -license accept, log: "Error in fail: You have not agreed to the Xcode license agreements." }
+- { id: xcode-not-found, says: xcode-select, log: 'xcrun: error: SDK "iphoneos" cannot be located' }
+- id: ios-not-configured
+  says: TF_CONFIGURE_IOS=1
+  log: "ERROR: no such package 'tensorflow/lite/objc': BUILD file not found in any of the following directories."
+- { id: apple-signing, says: profile, log: "ERROR: /w/BUILD:1:1: missing input file '//:team.mobileprovision'" }
+- id: windows-bash
+  says: MSYS2
+  log: |
+    ERROR: An error occurred during the fetch of repository 'local_config_python':
+       Traceback (most recent call last):
+            File "C:/w/common.bzl", line 70, column 26, in get_bash_bin
+                    path = which(repository_ctx, "bash")
+    Error in fail: Repository command failed
+    INFO: Could not find files for the given pattern(s).
+- id: windows-bash
+  says: crashed
+  log: |
+    ERROR: C:/w/BUILD:1:2: Executing genrule //:a failed: (Exit -1073741819): bash.exe failed: error executing command
+          3 [main] bash (412) C:\msys64\usr\bin\bash.exe: *** fatal error - cygheap base mismatch detected
+    Stack trace:
+    000FFFF1000  00180001000 (00000000000)
+- { id: windows-path, says: forward slashes, log: 'ERROR: D:/w/WORKSPACE:12:9: invalid escape sequence: \o' }
+- { id: windows-symlinks, says: Developer Mode, log: "ERROR: C:/w/BUILD:1:1: A required privilege is not held by the client." }
+- { id: msvc-preprocessor, says: "/Zc:preprocessor", log: "a.cc(9): error C3861: 'CHECK_MACROS_IMPL_JOIN': identifier not found" }
+- id: msvc-runtime-mismatch
+  says: /MDd
+  log: "a.lib(a.obj) : error LNK2038: mismatch detected for 'RuntimeLibrary': value 'MT_StaticRelease' doesn't match"
+- { id: msvc-limit, says: LNK1189, log: "LINK : fatal error LNK1189: library limit of 65535 objects exceeded" }
+- { id: gcc-flag-for-msvc, says: /Wextra, log: "cl : Command line error D8021 : invalid numeric argument '/Wextra'" }
+
+# Compilers and what the source expects of the machine.
+
+- { id: wrong-processor, says: -mfpu=, log: "clang: error: unsupported option '-mfpu=' for target 'x86_64-linux-gnu'" }
+- { id: old-assembler, says: vpdpbssd, log: "/tmp/a.s:41: Error: no such instruction: `vpdpbssd %ymm1,%ymm2,%ymm3'" }
+- { id: cxx-standard, says: "cxx_std: 17", log: 'a.h:7:2: error: #error "C++ versions less than C++17 are not supported."' }
+- { id: missing-include, says: <cstdint>, log: "a.h:3:1: error: ‘uint8_t’ does not name a type" }
+- { id: warning-as-error, says: -Wno-unused-variable, log: "a.c:3:7: error: unused variable 'b' [-Werror,-Wunused-variable]" }
+- { id: new-glibc, says: glibc, log: "log.cc:43:13: error: ambiguating new declaration of 'long int gettid()'" }
+- { id: support-library, says: -latomic, log: "a.cc:(.text+0x10): undefined reference to `__atomic_load_8'" }
+- { id: support-library, says: -lstdc++fs, log: "a.cc:(.text+0x10): undefined reference to `std::filesystem::status()'" }
+- { id: opencv, says: opencv4, log: "a.h:2:10: fatal error: 'opencv2/imgproc.hpp' file not found" }
+- { id: python-wheel, says: wheel, log: "error: invalid command 'bdist_wheel'" }
+- { id: python-too-new, says: distutils, log: "ModuleNotFoundError: No module named 'distutils'" }
+- { id: numpy-version, says: NumPy, log: "AttributeError: module 'numpy' has no attribute 'object'" }
+- { id: python-not-found, says: python-is-python3, log: "/usr/bin/env: 'python': No such file or directory" }
+- { id: python-package, says: lit==17, log: "ERROR: No matching distribution found for lit==17" }
+- { id: java-version, says: JAVA_HOME, log: "java.lang.IllegalArgumentException: Unsupported class file major version 65" }
+- { id: java-not-found, says: JAVA_HOME, log: "Error in fail: Cannot find Java binary bin/java in /o/nosystemjdk" }
+- { id: cuda-compiler, says: host compiler, log: "host_config.h:9:2: error: #error -- unsupported GNU version!" }
+- { id: cuda-architecture, says: compute_30, log: "nvcc fatal   : Unsupported gpu architecture 'compute_30'" }
+- { id: cuda-not-found, says: TF_CUDA_PATHS, log: "Could not find any cudnn.h matching version '8' in any subdirectory" }
+- id: protobuf-version
+  says: protobuf
+  log: "a.pb.h:17:2: error: #error This file was generated by an older version of protoc which is"
+
+# Families of Bazel's own errors.
+
+- { id: bazelrc, says: a space, log: "ERROR: Invalid import declaration in .bazelrc file '/w/.bazelrc': 'import /my files/a.rc'" }
+- { id: flag-value, says: --jobs, log: "ERROR: While parsing option --jobs=many: not a number" }
+- { id: bazel-start, says: jvm.out, log: "Server crashed during startup. Now printing /o/server/jvm.out" }
+- { id: no-workspace, says: top folder, log: "ERROR: The 'build' command is only supported from within a workspace" }
+- { id: bazel-too-new, says: .bazelversion, log: "ERROR: /w/WORKSPACE:3:1: name 'new_http_archive' is not defined" }
+- { id: bazel-mismatch, says: .bazelversion, log: "ERROR: /w/BUILD:3:1: //:a: no such attribute 'env' in 'cc_binary' rule" }
+- { id: starlark-name, says: "`cc_lib`", log: "ERROR: /w/BUILD:3:1: name 'cc_lib' is not defined" }
+- { id: starlark-load, says: "`b`", log: "ERROR: /w/BUILD:1:18: file '@r//:a.bzl' does not contain symbol 'b'" }
+- { id: starlark-syntax, says: cannot parse, log: "ERROR: /w/BUILD:4:9: syntax error at 'srcs': expected ," }
+- { id: unknown-repository, says: "`@zlib`", log: "ERROR: no such package '@zlib//': Repository '@zlib' is not defined" }
+- id: unknown-repository
+  says: "`@tools`"
+  log: "ERROR: /w/BUILD:1:1: Unable to load package for '@tools//lib:a.bzl': The repository could not be resolved"
+- id: module-version
+  says: bazel mod graph
+  log: "ERROR: Error computing the main repository mapping: Yanked version detected in your resolved dependency graph: zlib@1.2.11"
+- id: package-boundary
+  says: //a:b/c.bzl
+  log: "ERROR: error loading package 'd': Label '//a:b/c.bzl' crosses boundary of subpackage 'a/b'"
+- id: repository-path
+  says: "`opencv`"
+  log: "ERROR: no such package '@opencv//': The repository's path is \"/opt/cv\" but it does not exist or is not a directory."
+- id: download-failed
+  says: --distdir
+  log: "ERROR: no such package '@ruy//': java.io.IOException: Error downloading [http://h/a.zip] to /o/a.zip: Redirect loop"
+- { id: repository-cycle, says: earlier, log: "ERROR: Failed to load Starlark extension '@rules_x//:a.bzl'." }
+- id: missing-dependency
+  says: "@r//b:c"
+  log: "ERROR: /w/BUILD:1:1: no such target '@r//b:c': target 'c' not declared in package 'b' and referenced by '//:a'"
+- { id: missing-file, says: "//:a.txt", log: "ERROR: /w/BUILD:1:1: missing input file '//:a.txt'" }
+- { id: missing-file, says: out/a.zip, log: "cp: out/a.zip: No such file or directory" }
+- { id: empty-glob, says: "*.so", log: "Error in glob: glob pattern '*.so' didn't match anything, but allow_empty is set to False" }
+- { id: no-compiler, says: Install gcc, log: "Auto-Configuration Error: Cannot find gcc or CC; either correct your path or set CC" }
+- id: no-toolchain
+  says: --toolchain_resolution_debug
+  log: "ERROR: /w/BUILD:1:1: While resolving toolchains for target //:a: No matching toolchains found for types //t:type"
+- { id: incompatible-target, says: --platforms, log: "ERROR: Target //:a is incompatible and cannot be built, but was requested." }
+- { id: visibility, says: visibility, log: "ERROR: /w/BUILD:1:1: in cc_library rule //:a: target '//b:c' is not visible from target '//:a'" }
+- { id: dependency-cycle, says: ring, log: "ERROR: /w/BUILD:1:1: in cc_library rule //:a: cycle in dependency graph:" }
+- id: undeclared-inclusion
+  says: cxx_builtin_include_directories
+  log: "/w/BUILD:1:1: undeclared inclusion(s) in rule '//:a':\n  '/usr/lib/gcc/x86_64-linux-gnu/13/include/stddef.h'"
+- id: undeclared-inclusion
+  says: layering_check
+  log: "ERROR: /w/BUILD:1:1: Compiling a.cc failed: undeclared inclusion(s) in rule '//:a':\n  'bazel-out/bin/b.cppmap'"
+- id: include-path
+  says: /opt/include
+  log: "ERROR: /w/BUILD:1:1: Compiling a.cc failed: The include path '/opt/include' references a path outside of the execution root."
+- id: sandbox
+  says: --spawn_strategy=local
+  log: "ERROR: /w/BUILD:1:1: Compiling a.cc failed: I/O exception during sandboxed execution: no luck"
+- { id: missing-output, says: "`a.o`", log: "ERROR: /w/BUILD:1:1: output 'a.o' was not created" }
+- { id: bazel-crash, says: Bazel itself, log: "FATAL: bazel crashed due to an internal error. Printing stack trace:" }
+
+# Families of the errors of the programs that Bazel runs.
+
+- { id: compiler-crash, says: bug in it, log: "a.cc:9:1: internal compiler error: in expand_expr, at expr.cc:100" }
+- id: missing-shared-library
+  says: libtinfo.so.5
+  log: "clang: error while loading shared libraries: libtinfo.so.5: cannot open shared object file: No such file or directory"
+- { id: old-runtime, says: GLIBCXX_3.4.29, log: "protoc: /lib64/libstdc++.so.6: version `GLIBCXX_3.4.29' not found (required by protoc)" }
+- { id: wrong-program, says: another processor, log: "/bin/bash: flatc: cannot execute binary file: Exec format error" }
+- { id: missing-program, says: "`xxd`", log: "/bin/bash: line 1: xxd: command not found" }
+- id: missing-program
+  says: $(location)
+  log: "ERROR: /w/BUILD:1:1: Executing genrule //:a failed (Exit 1)\n/bin/bash: //tools:gen: No such file or directory"
+- { id: program-not-started, says: "`git`", log: 'java.io.IOException: ERROR: process.cc(202): CreateProcessW("git" init): Zugriff verweigert' }
+- { id: illegal-instruction, says: --host_copt, log: "/bin/bash: line 1: 77 Illegal instruction (core dumped) bazel-out/gen" }
+- { id: tool-crash, says: crashed, log: "/bin/bash: line 1: 77 Segmentation fault (core dumped) bazel-out/gen" }
+- { id: missing-linker, says: -fuse-ld, log: "collect2: fatal error: cannot find 'ld'" }
+- { id: program-flavour, says: "`sed`", log: "sed: illegal option -- r" }
+- { id: python-module, says: "`six`", log: "ModuleNotFoundError: No module named 'six'" }
+- { id: missing-standard-header, says: sysroot, log: "a.cc:1:10: fatal error: 'cstddef' file not found" }
+- { id: old-standard-library, says: <filesystem>, log: "a.cc:1:10: fatal error: filesystem: No such file or directory" }
+- { id: old-intrinsics, says: __m512bh, log: "a.c:5:3: error: unknown type name '__m512bh'" }
+- { id: missing-header, says: "`zlib.h`", log: "a.cc(3): fatal error C1083: Cannot open include file: 'zlib.h': No such file or directory" }
+- { id: compiler-flag, says: -Qunused-arguments, log: "gcc: error: unrecognized command-line option '-Qunused-arguments'" }
+- { id: linker-flag, says: --icf=all, log: "/usr/bin/ld: unrecognized option '--icf=all'" }
+- { id: instruction-not-enabled, says: -march, log: "/tmp/a.s:9: Error: selected processor does not support `sdot v0.4s,v1.16b,v2.16b'" }
+- { id: assembler, says: binutils, log: "a.S:4: Error: unknown mnemonic `movq' -- `movq %rax,%rbx'" }
+- { id: wrong-architecture, says: another processor, log: "/usr/bin/ld: liba.so: error adding symbols: file in wrong format" }
+- { id: missing-library, says: "`avcodec`", log: "/usr/bin/ld: cannot find -lavcodec: No such file or directory" }
+- { id: not-pic, says: --force_pic, log: "/usr/bin/ld: a.o: relocation R_X86_64_32 against `b' can not be used; recompile with -fPIC" }
+- { id: output-too-large, says: too large, log: "a.cc:(.text+0x9): relocation truncated to fit: R_AARCH64_CALL26 against `b'" }
+- { id: undefined-symbol, says: "`demo::run()`", log: "ld.lld: error: undefined symbol: demo::run()" }
+- { id: duplicate-symbol, says: twice, log: "ld.lld: error: duplicate symbol: run" }
+- { id: file-in-use, says: virus scanner, log: "ERROR: C:/w/BUILD:1:1: a.dll: The process cannot access the file because it is being used by another process." }
+- { id: permission, says: refused access, log: "gcc: error: a.cc: Permission denied" }
+- { id: undeclared-name, says: "`Span`", log: "a.cc:4:9: error: no template named 'Span' in namespace 'absl'" }
+- { id: type-mismatch, says: fits this call, log: "a.cc:4:9: error: no matching function for call to 'run(int)'" }
+- { id: source-check, says: refuses, log: "a.h:4:1: error: static assertion failed: pointers have 64 bits" }

@@ -13,6 +13,7 @@ use crate::support::{self, Ran, Run, put, scratch, slipway};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
+    #[serde(default)]
     name: String,
     log: String,
     id: String,
@@ -44,17 +45,18 @@ const TIMED_OUT: &str =
 fn each_known_failure_gets_one_diagnosis_whose_lines_are_valid_yaml_for_the_matrix() {
     for case in cases() {
         let report = report(&case.log);
-        let [found] = &report.diagnoses[..] else { panic!("{}: {report:#?}", case.name) };
-        assert_eq!(found.id, case.id, "{}", case.name);
-        assert!(found.cause.contains(&case.says) || found.fix.contains(&case.says), "{}: {report}", case.name);
-        assert!(case.log.contains(&found.line), "{}: {report}", case.name);
-        assert_eq!(report.worth_retrying(), case.retry, "{}", case.name);
+        let name = format!("{} {}", case.id, case.name);
+        let [found] = &report.diagnoses[..] else { panic!("{name}: {report:#?}") };
+        assert_eq!(found.id, case.id, "{name}");
+        assert!(found.cause.contains(&case.says) || found.fix.contains(&case.says), "{name}: {report}");
+        assert!(case.log.contains(&found.line), "{name}: {report}");
+        assert_eq!(report.worth_retrying(), case.retry, "{name}");
 
         let quoted: Vec<&str> = found.fix.lines().filter(|line| line.starts_with("  ")).collect();
         if quoted.first() == Some(&"  rules:") {
-            serde_yaml::from_str::<Vec<Rule>>(&quoted[1..].join("\n")).expect(&case.name);
+            serde_yaml::from_str::<Vec<Rule>>(&quoted[1..].join("\n")).expect(&name);
         } else if found.fix.contains("patches/") {
-            serde_yaml::from_str::<PatchSpec>(&quoted.join("\n")).expect(&case.name);
+            serde_yaml::from_str::<PatchSpec>(&quoted.join("\n")).expect(&name);
         }
     }
 }
@@ -69,6 +71,23 @@ fn every_known_failure_has_a_case_and_a_row_in_the_manual() {
     let manual = fs_err::read_to_string(support::root().join("docs/diagnose.md")).unwrap();
     for id in known {
         assert!(manual.contains(&format!("`{id}`")), "docs/diagnose.md lacks `{id}`");
+    }
+}
+
+#[test]
+fn the_root_error_is_shown_even_if_its_cause_is_not_known() {
+    #[derive(Deserialize)]
+    struct Root {
+        name: String,
+        log: String,
+        line: String,
+        phase: String,
+    }
+    for Root { name, log, line, phase } in serde_yaml::from_str::<Vec<Root>>(include_str!("roots.yaml")).unwrap() {
+        let report = serde_json::to_value(report(&log)).unwrap();
+        assert_eq!(report["first_error"], line, "{name}");
+        assert_eq!(report["place"]["phase"], phase, "{name}");
+        assert_eq!(report["diagnoses"], serde_json::json!([]), "{name}");
     }
 }
 

@@ -43,6 +43,7 @@
     - function '\w+' does not exist|First argument of .?load|unrecognized.* fragment|is not a valid configuration fragment
     - (has no|does not have a) (field or method|method|attribute) '|got (an )?unexpected keyword|unexpected keyword '
     - no such (target|package) '@+bazel_tools//|cannot load '@+bazel_tools//|is experimental and thus unavailable
+    - (not available|not supported|unsupported) (on|in|by|with) (the current|this) (Bazel version|version of Bazel)
   near: ERROR. |Error in
   unless: "'NoneType'|AttributeError|TypeError"
   cause: The source uses a function, a field or an attribute that this Bazel, or a set of rules, does not have. Usually one is older or newer than the source was made for.
@@ -175,6 +176,12 @@
   near: ^\s*'(/usr/|/opt/|/Library/|/Applications/|/nix/|[A-Za-z]:[/\\]Program|.*/lib(64)?/(gcc|clang)/|.*/sysroot/)
   cause: The compiler took its own or the system's headers from a folder that Bazel's toolchain does not list. The compiler has changed, or is reached through a link or a wrapper.
   fix: Run `bazel clean --expunge`, so that Bazel examines the compiler again. In a toolchain of your own, add the folder to cxx_builtin_include_directories.
+
+- id: undeclared-inclusion
+  line: *inclusion
+  near: \.cppmap'
+  cause: clang lists module maps among what it read, and this Bazel takes them for undeclared headers.
+  fix: Add --features=-layering_check and --host_features=-layering_check, or use a newer Bazel.
 
 - id: undeclared-inclusion
   line: *inclusion

@@ -29,12 +29,17 @@
   line:
     - "(?<program>[^\\s:]+): command not found|(^|\\s|/)(da|ba)?sh: ([0-9]+: )?(?<program2>[^\\s:]+): not found"
     - "env: ['‘]?(?<program3>[^\\s:'’]+)['’]?: No such file|'(?<program4>[^']+)' is not recognized as an internal"
-    - 'execvp\((?<program5>[^,)]+).*No such file|Cannot run program "(?<program6>[^"]+)".*(error=2,|cannot find the)'
+    - 'execvp\((?<program5>[^,)\[]+)[,)].*No such file|Cannot run program "(?<program6>[^"]+)".*(error=2,|cannot find the)'
     - "(error trying to exec|cannot execute) ['‘](?<program7>[^'’]+)['’]: .*No such file"
     - 'CreateProcessW\("(?<program8>[^"]+)".*cannot find the (file|path)'
     - "(?<program9>[^\\s:]+): bad interpreter"
   cause: The build runs `${program}`, which is not installed or not on the PATH that Bazel gives its actions.
   fix: Install it. If it is outside /bin and /usr/bin, pass the PATH on with --action_env=PATH. `slipway doctor` checks the usual tools.
+
+- id: missing-program
+  line: 'Could not find files for the given pattern|execvp\(argv\[0\].*No such file'
+  cause: A program that the build looks for is not installed, or not on the PATH that Bazel has.
+  fix: The traceback, or the command that --verbose_failures shows, names it. On Windows it is most often bash or Python.
 
 - id: missing-program
   line: failed:? \(Exit 127\)
@@ -49,7 +54,7 @@
 
 # Windows gives the reason in the user's language.
 - id: program-not-started
-  line: 'CreateProcessW\("(?<program>[^"]+)"|execvp\((?<program2>[^,)]+)|Cannot run program "(?<program3>[^"]+)"'
+  line: 'CreateProcessW\("(?<program>[^"]+)"|execvp\((?<program2>[^,)\[]+)[,)]|Cannot run program "(?<program3>[^"]+)"'
   cause: Bazel could not start `${program}`.
   fix: Check that it is installed, is a program rather than a folder or a script, and is on the PATH that Bazel has.
 
@@ -204,3 +209,8 @@
   line: "error: (#error|static[_ ]assert(ion)? failed)|error (C1189|C2338)"
   cause: The source checks its compiler, platform or configuration, and refuses this one.
   fix: Read the condition at that line. It names the version, the flag or the macro that is wanted.
+
+- id: missing-file
+  line: '^\s*[\w./+-]+: (error: )?(?<file>[^\s:]+): No such file or directory'
+  cause: A command needs `${file}`, which does not exist.
+  fix: Check the path, and that the step or the dependency which should supply the file has done so.
