@@ -103,13 +103,19 @@ const ROLES: &[(Role, &str)] = &[
         r"error while loading shared|is not recognized as an internal|Segmentation fault|Illegal instruction",
     ),
     (Role::Complaint, r"^\s*Killed$|[0-9] Killed |^\s*Unhandled exception|missing input file '|: bad interpreter"),
-    (Role::Complaint, r"^\s*[\w./\\+-]+: +(line [0-9]+: )?([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|[Ff]ailed to) "),
+    (
+        Role::Complaint,
+        r"^\s*[\w./\\+-]+: +(line [0-9]+: )?([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|[Ff]ailed to) ",
+    ),
     (
         Role::Complaint,
         r": (invalid|illegal|unrecognized|unknown) option|symbol lookup error|terminate called|\*\*\* No rule",
     ),
     (Role::Complaint, r"^\s*F[0-9]{4} |: F \S+:[0-9]+\] |^\S+\.proto:[0-9]+:[0-9]+: |^\s*--\w+_out: |syntax error"),
-    (Role::Complaint, r"\*\*\* fatal error|^\s*(panic|Assertion failed): |: Assertion .* failed\.|^\s*thread '.*' panicked"),
+    (
+        Role::Complaint,
+        r"\*\*\* fatal error|^\s*(panic|Assertion failed): |: Assertion .* failed\.|^\s*thread '.*' panicked",
+    ),
 ];
 
 pub fn role(line: &str) -> Role {

@@ -86,7 +86,8 @@ impl Passage {
 
     /// Whether it is Bazel's own failure, even if the log begins after its heading.
     pub fn is_bazels(&self) -> bool {
-        self.heading().is_some() || self.lines.iter().any(|line| line.role == Role::Raised && line.text.starts_with("Error in "))
+        self.heading().is_some()
+            || self.lines.iter().any(|line| line.role == Role::Raised && line.text.starts_with("Error in "))
     }
 
     pub fn awaits_reason(&self) -> bool {

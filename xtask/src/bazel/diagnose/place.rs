@@ -29,7 +29,10 @@ pub enum Phase {
 
 /// The first row that fits a heading gives its phase.
 const PHASES: &[(Phase, &str)] = &[
-    (Phase::Action, r"failed:? \(|error executing|inclusion\(s\)|missing input file|not created|(Compiling|Linking|compilation of) "),
+    (
+        Phase::Action,
+        r"failed:? \(|error executing|inclusion\(s\)|missing input file|not created|(Compiling|Linking|compilation of) ",
+    ),
     (Phase::Fetch, r"fetch of repository|[Ff]etching (\w+ rule|repository)|failed to fetch|Error downloading"),
     (Phase::Fetch, r"no such package '@[^']*': (java\.|Traceback)|module extension|accessing registry"),
     (Phase::Startup, r"\.cc:[0-9]+\]|[Uu]nrecognized option|startup option|parsing option|\.rc file|requires Bazel"),

@@ -41,7 +41,13 @@ impl<'a> Part<'a> {
         let is_conda_or_debian = ["info/index.json", "conda-meta/", "DEBIAN/control", "usr/share/doc/"]
             .iter()
             .any(|marker| self.package.under(&format!("{}{marker}", self.member.scope())).next().is_some());
-        is_conda_or_debian || self.wheel_metadata().is_some_and(requires)
+        is_conda_or_debian || self.is_in_maven_repository() || self.wheel_metadata().is_some_and(requires)
+    }
+
+    /// Whether its AAR lies beside a POM, from which Gradle learns what else to fetch.
+    pub(super) fn is_in_maven_repository(&self) -> bool {
+        let artifact = self.member.scope().strip_suffix(".aar!");
+        artifact.is_some_and(|artifact| self.package.member(&format!("{artifact}.pom")).is_some())
     }
 
     /// Whether it is named as a library that programs link, which a plug-in seldom is.

@@ -98,7 +98,7 @@ fn a_library_is_in_the_wrong_abi_folder() {
     verify(forge.at("aar"), &[]).fails(&["arch"]).has(&["android x86_64", "arm64-v8a, as its folder says"]);
 
     forge.elf("libc.so.6", "aarch64-linux-gnu", ANSWER, &[]);
-    forge.elf(library, "aarch64-linux-gnu", CALLER, &["libc.so.6"]);
+    forge.elf(library, "aarch64-linux-gnu", ANSWER, &["libc.so.6"]);
     verify(forge.at("aar"), &[]).fails(&["platform"]);
 
     // Nothing in this one says which system it is for.

@@ -45,8 +45,10 @@ fn a_mac_framework_has_lost_its_links() {
 #[test]
 fn a_framework_holds_what_the_app_store_bans() {
     let forge = Forge::new();
-    let bitcode = r#"__attribute__((section("__LLVM,__bundle"))) char bundle[] = "x";"#;
-    verify(forge.framework("Old", IOS, bitcode), &[]).fails(&["framework"]).has(&["bitcode_strip"]);
+    // lld drops a segment of the real name.
+    let old = forge.framework("Old", IOS, r#"__attribute__((section("__llvm,__bundle"))) char bundle[] = "x";"#);
+    forge.replace("Old.framework/Old", "__llvm", "__LLVM");
+    verify(old, &[]).fails(&["framework"]).has(&["bitcode_strip"]);
 
     forge.framework("Outer.framework/Frameworks/Inner", IOS, ANSWER);
     verify(forge.framework("Outer", IOS, ANSWER), &[]).fails(&["framework"]).has(&["ITMS-90206"]);

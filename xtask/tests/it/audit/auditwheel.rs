@@ -53,10 +53,11 @@ fn a_symbol_version_passes_on_the_glibcs_that_auditwheel_allows() {
     }
     let mut python = Command::new("python3");
     let verdicts = python.env("PYTHONPATH", installed()).args(["-c", SHOW_EACH]).args(&wheels).run().ok().stdout;
-    assert_eq!(verdicts.lines().count(), wheels.len());
+    let verdicts = serde_json::Deserializer::from_str(&verdicts).into_iter::<serde_json::Value>();
+    let verdicts = Vec::from_iter(verdicts.map(Result::unwrap));
+    assert_eq!(verdicts.len(), wheels.len());
 
-    for (wheel, verdict) in wheels.iter().zip(verdicts.lines()) {
-        let verdict: serde_json::Value = serde_json::from_str(verdict).unwrap();
+    for (wheel, verdict) in wheels.iter().zip(verdicts) {
         let tag = verdict["sym_tag"].as_str().unwrap();
         let oldest = tag.strip_prefix("manylinux_2_").map(|rest| rest.split('_').next().unwrap().parse().unwrap());
         for glibc in POLICIES {

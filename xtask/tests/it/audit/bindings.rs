@@ -51,7 +51,7 @@ fn each_system_is_held_to_the_imports_that_are_compiled_for_it() {
     forge.elf("unity/Plugins/Linux/x86_64/libx.so", LINUX, ANSWER, &[]);
     forge.dll("unity/Plugins/Windows/x86_64/libx.dll", WINDOWS, ANSWER, &[]);
     forge.android("unity/Plugins/Android/arm64-v8a/libx_jni.so", "aarch64", 21, ANSWER, &[]);
-    forge.dylib("unity/Plugins/iOS/libx.dylib", IOS, ANSWER, &[]);
+    forge.framework("unity/Plugins/iOS/x", IOS, ANSWER);
     let saved_as = |bytes: &[u8]| {
         forge.put("unity/Runtime/Native.cs", bytes);
         verify(forge.at("unity"), &["--bindings", forge.at("unity/Runtime").as_str()])
@@ -60,11 +60,11 @@ fn each_system_is_held_to_the_imports_that_are_compiled_for_it() {
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [BINDINGS.as_bytes(), windows.as_bytes(), &utf16] {
         let verdict = saved_as(bytes);
-        verdict.has(&["error bindings Plugins/iOS/libx.dylib", "only_on_ios", "Native.cs:22"]);
+        verdict.has(&["error bindings Plugins/iOS/x.framework/x", "only_on_ios", "Native.cs:22"]);
         assert_eq!(verdict.0.len(), 1, "{:#?}", verdict.0);
     }
 
-    forge.dylib("unity/Plugins/iOS/libx.dylib", IOS, &format!("{ANSWER} void only_on_ios(void) {{}}"), &[]);
+    forge.framework("unity/Plugins/iOS/x", IOS, &format!("{ANSWER} void only_on_ios(void) {{}}"));
     saved_as(BINDINGS.as_bytes()).is_clean();
 
     forge.put("unity/Runtime/Gpu.cs", r#"[DllImport("libgpu")] static extern void gpu_create();"#);

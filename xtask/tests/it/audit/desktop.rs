@@ -2,7 +2,6 @@
 
 use super::{forge::*, verify};
 
-
 #[test]
 fn a_dll_needs_the_visual_cpp_runtime() {
     let forge = Forge::new();

@@ -47,6 +47,15 @@ impl Forge {
         fs_err::read(self.at(path)).unwrap()
     }
 
+    /// Overwrites each `old` in a file with `new`, which is as long.
+    pub fn replace(&self, path: &str, old: &str, new: &str) -> Utf8PathBuf {
+        let mut bytes = self.read(path);
+        for start in Vec::from_iter(memchr::memmem::find_iter(&bytes, old)) {
+            bytes[start..start + old.len()].copy_from_slice(new.as_bytes());
+        }
+        self.put(path, bytes)
+    }
+
     /// Runs an LLVM program that writes `out`.
     pub fn tool(&self, out: &str, program: &str, args: &[&str]) -> Utf8PathBuf {
         fs_err::create_dir_all(self.at(out).parent().unwrap()).unwrap();

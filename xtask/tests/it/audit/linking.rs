@@ -2,7 +2,6 @@
 
 use super::{forge::*, verify};
 
-
 #[test]
 fn nothing_defines_a_symbol() {
     let forge = Forge::new();
@@ -125,8 +124,36 @@ fn a_plug_ins_host_is_there_and_a_driver_may_not_be() {
 
     for driver in ["libcuda.so.1", "libOpenCL.so.1"] {
         forge.elf(driver, LINUX, HELPER, &[]);
-        let user = forge.elf("libx.so", LINUX, CALLS_HELPER, &[driver]);
+        let user = forge.elf("libx.so", LINUX, ANSWER, &[driver]);
         verify(&user, &[]).passes().has(&["warning dependency", driver, "graphics drivers"]);
         verify(&user, &["--system-library", driver]).is_clean();
     }
+}
+
+#[test]
+fn an_android_plug_in_may_get_the_cpp_runtime_from_its_host() {
+    let forge = Forge::new();
+    forge.android("libc++_shared.so", "aarch64", 21, "", &[]);
+    let add_on = "void napi_get_null(void); void answer(void) { napi_get_null(); }";
+    let needing = |name, source| verify(forge.android(name, "aarch64", 21, source, &["libc++_shared.so"]), &[]);
+    needing("x.node", add_on).passes().has(&["warning dependency", "libc++_shared.so"]);
+    needing("libx.so", ANSWER).fails(&["dependency"]);
+}
+
+#[test]
+fn gradle_brings_what_an_aars_pom_lists() {
+    let forge = Forge::new();
+    for library in ["libc++_shared.so", "libengine.so"] {
+        forge.android(library, "aarch64", 21, "", &[]);
+    }
+    let needing = |libraries: &[&str]| {
+        forge.android("aar/jni/arm64-v8a/libx.so", "aarch64", 21, ANSWER, libraries);
+        forge.pack("maven/x-1.0.aar", "aar");
+        verify(forge.at("maven"), &[])
+    };
+    needing(&["libengine.so", "libc++_shared.so"]).fails(&["dependency"]);
+    forge.put("maven/x-1.0.pom", "<project/>");
+    needing(&["libengine.so", "libc++_shared.so"]).passes().has(&["warning dependency", "libengine.so"]);
+    // It needs no other package's library, so nothing says that one brings the runtime.
+    needing(&["libc++_shared.so"]).fails(&["dependency"]);
 }

@@ -1,4 +1,4 @@
-//! What the loaders of Android, Linux and Apple's systems refuse in a file itself, beside its sound twin.
+//! What the loaders of Android, Linux, Windows and Apple's systems refuse in a file itself, beside its sound twin.
 
 use super::{forge::*, inspect, verify};
 
@@ -39,7 +39,7 @@ fn relro_ends_in_a_page_that_holds_variables() {
     let forge = Forge::new();
     let source = "int counter = 1; int *const table[] = { &counter };";
     let ending_at = |page: u32| {
-        let relro = format!(".data.rel.ro : {{ *(.data.rel.ro*) }} .dynamic : {{ *(.dynamic) . = ALIGN({page}); }}");
+        let relro = format!(".dynamic : {{ *(.dynamic) }} .data.rel.ro : {{ *(.data.rel.ro*) . = ALIGN({page}); }}");
         let sections = format!(". = SIZEOF_HEADERS; .text : {{ *(.text*) }} . = ALIGN(16384); {relro} .data : {{ }}");
         forge.put("layout", format!("SECTIONS {{ {sections} }}"));
         let flags = ["-Tlayout", &format!("-zcommon-page-size={page}")];
@@ -117,6 +117,11 @@ fn musl_and_the_bsds_are_not_taken_for_android_or_glibc() {
         assert_eq!(inspect(&library, &[])[0]["slices"][0]["os"], system);
         verify(&library, &[]).is_clean();
     }
+    // A Go program names its system only by the loader that it asks for.
+    let object = forge.object(LINUX, "void _start(void) {}");
+    let program = forge.tool("x", "ld.lld", &[&object, "libc.so", "--dynamic-linker=/lib/amd64/ld.so.1", "-o", "x"]);
+    assert_ne!(inspect(&program, &[])[0]["slices"][0]["os"], "linux");
+
     verify(forge.elf("libx.so", LINUX, ANSWER, &["libc.so"]), &["--max-glibc=2.28"]).fails(&["glibc"]).has(&["musl"]);
     verify(forge.elf("libx.so", LINUX, ANSWER, &["libc.so.7"]), &["--os=linux"]).fails(&["platform"]);
 }
@@ -145,11 +150,46 @@ fn a_signature_no_longer_fits_its_file() {
 fn dyld_is_as_strict_as_the_sdk_is_new() {
     let forge = Forge::new();
     let linked = |triple, flags: &[&str]| verify(forge.dylib("libx.dylib", triple, ANSWER, flags), &[]);
-    let twice = ["-rpath", "@loader_path", "-rpath", "@loader_path"];
-    linked("arm64-apple-macos26.0", &twice).fails(&["loader"]).has(&["duplicate LC_RPATH"]);
-    linked(MAC, &twice).passes().has(&["warning loader", "macOS 15.4"]);
+    // lld drops a repeated run path.
+    let twice = |triple| {
+        forge.dylib("libx.dylib", triple, ANSWER, &["-rpath", "@loader_path/a", "-rpath", "@loader_path/b"]);
+        verify(forge.replace("libx.dylib", "@loader_path/b", "@loader_path/a"), &[])
+    };
+    twice("x86_64-apple-macos26.0").fails(&["loader"]).has(&["error", "duplicate LC_RPATH"]);
+    twice("x86_64-apple-macos11.0").passes().has(&["warning loader", "macOS 15.4"]);
     linked("arm64-apple-macos26.0", &["-no_uuid"]).fails(&["loader"]).has(&["missing LC_UUID"]);
     linked(MAC, &["-no_uuid"]).is_clean();
+    linked("arm64-apple-macos15.4", &[]).fails(&["loader"]).has(&["missing LC_LOAD_DYLIB"]);
+    linked(MAC, &["-segprot", "__TEXT", "rwx", "rwx"]).fails(&["loader"]).has(&["its __TEXT is rwx"]);
+}
+
+#[test]
+fn windows_maps_only_a_finished_image_without_gaps() {
+    let forge = Forge::new();
+    verify(forge.dll("x.dll", WINDOWS, ANSWER, &["-fixed"]), &[]).passes().has(&["warning loader", "/FIXED"]);
+    verify(forge.dll("x.dll", WINDOWS, ANSWER, &[]), &[]).is_clean();
+
+    let sound = forge.read("x.dll");
+    let edited = |marker: &[u8], distance: usize, bits: u8| {
+        let mut bytes = sound.clone();
+        bytes[memchr::memmem::find(&sound, marker).unwrap() + distance] ^= bits;
+        verify(forge.put("x.dll", bytes), &[])
+    };
+    // The file's characteristics, and then the second byte of the code's size in memory.
+    edited(b"PE\0\0", 22, 0x02).fails(&["loader"]).has(&["not marked as an executable image", "error 193"]);
+    edited(b".text\0", 9, 0x10).fails(&["loader"]).has(&["section .rdata does not begin where"]);
+}
+
+#[test]
+fn glibc_must_be_asked_for_packed_relocations() {
+    let forge = Forge::new();
+    forge.put("versions", "GLIBC_2.17 { helper; };");
+    forge.elf("libc.so.6", LINUX, HELPER, &["--version-script=versions"]);
+    let source = format!("{CALLS_HELPER} static int a; int *b = &a;");
+    let packed = |flag| verify(forge.elf("libx.so", LINUX, &source, &["libc.so.6", flag]), &[]);
+    packed("--pack-dyn-relocs=relr").fails(&["loader"]).has(&["DT_RELR without GLIBC_ABI_DT_RELR"]);
+    packed("--pack-dyn-relocs=android").fails(&["loader"]).has(&["Android's form"]);
+    packed("-zpack-relative-relocs").is_clean();
 }
 
 #[test]

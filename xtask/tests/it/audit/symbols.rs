@@ -20,7 +20,7 @@ pub fn elf(forge: &Forge, build: &str, source: &str) {
 
 fn mach_o(forge: &Forge, build: &str, source: &str) {
     let (library, dsym) = (format!("{build}/lib/libx.dylib"), format!("{build}/symbols/libx.dylib.dSYM"));
-    forge.dylib(&library, IOS, source, &[]);
+    forge.dylib(&library, MAC, source, &[]);
     forge.tool(&dsym, "dsymutil", &[&library, "-o", &dsym]);
 }
 

@@ -59,7 +59,11 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
             self.read_segments(&mut slice)?;
             self.read_dynamic_table(&mut slice)?;
         }
-        let platform = noted_system.or(system::of_os_abi(self.header.e_ident().os_abi)).or(system::of_needs(&slice));
+        let interpreter = self.segments.iter().find_map(|segment| segment.interpreter(self.endian, self.data).ok()?);
+        let platform = noted_system
+            .or(system::of_os_abi(self.header.e_ident().os_abi))
+            .or(interpreter.and_then(system::of_interpreter))
+            .or(system::of_needs(&slice));
         slice.add_platform(platform.unwrap_or(Platform::Linux), api_level);
         slice.elf.is_for_coprocessor = COPROCESSORS.contains(&self.header.e_machine(self.endian));
         // OpenCL matters only to an Android manifest, so a library that needs glibc is spared the search.
@@ -115,7 +119,9 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
                 }
             }
         }
-        (system, api_level)
+        // OpenHarmony's note is one of those, so only its section's name can be read.
+        let harmony = self.sections.section_by_name(endian, b".note.ohos.ident").map(|_| Platform::OtherElf);
+        (system.or(harmony), api_level)
     }
 
     fn segments_of(&self, kind: elf::ProgramType) -> impl Iterator<Item = &'a Elf::ProgramHeader> {

@@ -27,6 +27,18 @@ pub(super) fn of_os_abi(abi: elf::OsAbi) -> Option<Platform> {
     }
 }
 
+/// By the loader that a program asks for, where that is not Linux's.
+pub(super) fn of_interpreter(path: &[u8]) -> Option<Platform> {
+    match path {
+        b"/system/bin/linker" | b"/system/bin/linker64" => Some(Platform::Android),
+        b"/libexec/ld-elf.so.1" => Some(Platform::Freebsd),
+        b"/libexec/ld.elf_so" | b"/usr/libexec/ld.elf_so" => Some(Platform::Netbsd),
+        b"/usr/libexec/ld.so" => Some(Platform::Openbsd),
+        b"/lib/amd64/ld.so.1" | b"/usr/lib/amd64/ld.so.1" => Some(Platform::OtherElf),
+        _ => None,
+    }
+}
+
 /// By the libraries and symbol versions that it needs. `libc.so` alone says nothing: Android and musl both have it.
 pub(super) fn of_needs(slice: &Slice) -> Option<Platform> {
     if slice.highest_need("GLIBC").is_some() {

@@ -19,6 +19,12 @@ pub struct Image {
     pub(crate) signature: Option<authenticode::Place>,
     /// It was linked with `/INTEGRITYCHECK`, so it loads only with a valid signature.
     pub(crate) must_be_signed: bool,
+    /// The linker did not mark it as fit to run.
+    pub(crate) is_unfinished: bool,
+    /// Its relocations were stripped, so it must be loaded at one address.
+    pub(crate) has_fixed_address: bool,
+    /// The first section that leaves a gap in memory after the one before it, or overlaps that one.
+    pub(crate) misplaced_section: Option<String>,
 }
 
 /// Whether a PE header follows the `MZ` at the start, with which a text file can begin too.
@@ -50,7 +56,8 @@ pub fn machine(number: pe::Machine) -> Machine {
 fn image<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(file: &PeFile<'a, Pe, R>) -> Result<Slice> {
     let (data, sections) = (file.data(), file.section_table());
     let (header, optional) = (file.nt_headers().file_header(), file.nt_headers().optional_header());
-    let is_dll = header.characteristics.get(LE).0 & pe::IMAGE_FILE_DLL.0 != 0;
+    let is_marked = |flag: u16| header.characteristics.get(LE).0 & flag != 0;
+    let is_dll = is_marked(pe::IMAGE_FILE_DLL.0);
     let mut slice = Slice {
         machine: machine(header.machine.get(LE)),
         kind: if is_dll { Kind::Shared } else { Kind::Executable },
@@ -80,12 +87,33 @@ fn image<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(file: &PeFile<'a, Pe, R>) -> Re
         slice.pe.signature = slice.signed.then(|| signature_place(file, offset.into(), size.into()));
     }
     slice.pe.must_be_signed = optional.dll_characteristics().0 & pe::IMAGE_DLLCHARACTERISTICS_FORCE_INTEGRITY.0 != 0;
+    slice.pe.is_unfinished = !is_marked(pe::IMAGE_FILE_EXECUTABLE_IMAGE.0);
+    slice.pe.has_fixed_address = is_marked(pe::IMAGE_FILE_RELOCS_STRIPPED.0);
+    slice.pe.misplaced_section = misplaced_section(sections.iter(), optional.section_alignment().into());
     if let Some(runtime) = file.data_directory(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR) {
         // The runtime header's flags: 1 for intermediate language alone, 4 for the same compiled ahead of time.
         slice.managed = runtime.data(data, &sections)?.get(16).is_some_and(|flags| flags & (1 | 4) != 0);
     }
     read_imports_and_exports(file, &mut slice)?;
     Ok(slice)
+}
+
+fn misplaced_section<'a>(sections: impl Iterator<Item = &'a pe::ImageSectionHeader>, alignment: u64) -> Option<String> {
+    /// With less, the file is mapped as it is, and its sections are not looked at.
+    const PAGE: u64 = 4096;
+    let mut next = None;
+    for section in sections.filter(|_| alignment >= PAGE) {
+        let start = u64::from(section.virtual_address.get(LE));
+        if next.is_some_and(|next| next != start) {
+            return Some(text(section.raw_name()));
+        }
+        let size = match section.virtual_size.get(LE) {
+            0 => section.size_of_raw_data.get(LE),
+            size => size,
+        };
+        next = Some((start + u64::from(size)).next_multiple_of(alignment));
+    }
+    None
 }
 
 fn signature_place<'a, Pe: ImageNtHeaders, R: ReadRef<'a>>(

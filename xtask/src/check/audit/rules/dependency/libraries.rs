@@ -4,6 +4,7 @@ use super::paths::is_fixed_path;
 use crate::{
     check::audit::{
         Finding, Link, Part, Provider,
+        graph::Edge,
         place::Destination,
         report::mismatch,
         rules::Audit,
@@ -13,8 +14,11 @@ use crate::{
     recipe::matrix::AuditRule::Dependency,
 };
 
-pub fn check(part: &Part<'_>, link: &Link<'_>) -> Option<Finding> {
-    needed_by_path(part, link).or_else(|| debug_runtime(part, link)).or_else(|| unmet(part, link))
+pub fn check(part: &Part<'_>, needs: &[Edge<'_>]) -> Vec<Finding> {
+    let check = |Edge { link, .. }: &Edge<'_>| {
+        needed_by_path(part, link).or_else(|| debug_runtime(part, link)).or_else(|| unmet(part, link, needs))
+    };
+    needs.iter().filter_map(check).collect()
 }
 
 fn needed_by_path(part: &Part<'_>, link: &Link<'_>) -> Option<Finding> {
@@ -41,7 +45,7 @@ fn debug_runtime(part: &Part<'_>, link: &Link<'_>) -> Option<Finding> {
     Some(finding.warning_if(link.delayed || matches!(link.provider, Provider::Package(_))))
 }
 
-fn unmet(part: &Part<'_>, link: &Link<'_>) -> Option<Finding> {
+fn unmet(part: &Part<'_>, link: &Link<'_>, needs: &[Edge<'_>]) -> Option<Finding> {
     let (name, is_runtime) = (link.name, system::is_visual_cpp_runtime(link.name));
     let presence = system::presence(part.platform?, name);
     let problem = match (link.provider, presence) {
@@ -72,8 +76,17 @@ fn unmet(part: &Part<'_>, link: &Link<'_>) -> Option<Finding> {
         || part.has_installed_dependencies()
         || looks_in_another_npm_package(part);
     let finding = mismatch(Dependency, &part.member.path, format!("needs {name}, {problem}"), "it in the package");
-    let may_load = link.delayed || presence.is_some() || (may_be_installed && !is_cpp_runtime);
+    let may_come_with_host = name == "libc++_shared.so" && has_native_host(part, needs);
+    let may_load = link.delayed || presence.is_some() || (may_be_installed && !is_cpp_runtime) || may_come_with_host;
     Some(finding.causes(not_found(part, name), fix).warning_if(may_load))
+}
+
+/// Whether it extends another native library of the app, such as Node.js or React Native's engine.
+fn has_native_host(part: &Part<'_>, needs: &[Edge<'_>]) -> bool {
+    let is_fetched =
+        |edge: &Edge<'_>| matches!(edge.link.provider, Provider::Missing) && edge.link.name != "libc++_shared.so";
+    part.slice.imports.iter().any(system::is_host_symbol)
+        || (part.is_in_maven_repository() && needs.iter().any(is_fetched))
 }
 
 /// npm puts packages side by side, so one can have a run path into another. Bazel's lead into its own tree.

@@ -13,7 +13,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         findings.extend(libraries::import_library_without_dll(audit, part));
         if part.slice.kind.is_loaded() && part.platform.is_some_and(system::is_described) {
             let needs = audit.graph.needs(index);
-            findings.extend(needs.iter().filter_map(|edge| libraries::check(part, &edge.link)));
+            findings.extend(libraries::check(part, needs));
             findings.extend(paths::check(part, needs));
             findings.extend(symbols::check(audit, index));
         }

@@ -182,7 +182,9 @@ fn left_to_dyld(audit: &Audit<'_>, part: &Part<'_>) -> Option<Finding> {
     if slice.macho.is_flat || !is_library || open.iter().any(|symbol| system::is_host_symbol(symbol)) {
         return None;
     }
-    let is_standard = |symbol: &str| !system::libraries_with(Platform::Linux, None, symbol).is_empty();
+    let is_standard = |symbol: &str| {
+        symbol == "dyld_stub_binder" || !system::libraries_with(Platform::Linux, None, symbol).is_empty()
+    };
     let is_missing = |symbol: &&str| !is_standard(symbol) && definers(audit, part, symbol).next().is_none();
     let missing: Vec<&str> = open.into_iter().filter(is_missing).collect();
     let first = missing.first()?;

@@ -1,4 +1,4 @@
-//! `loader` and `header-padding` on Apple's systems, after `mach_o/Policy.cpp` of dyld.
+//! `loader` and `header-padding` on Apple's systems, after `mach_o/Policy.cpp` and `UnsafeHeader.cpp` of dyld-1378.
 //!
 //! dyld applies each check only to files that were built with an SDK as new as the check.
 
@@ -25,6 +25,7 @@ struct Epoch {
     ios: [u32; 2],
 }
 
+const FALL_2015: Epoch = Epoch { macos: [10, 11], ios: [9, 0] };
 const FALL_2019: Epoch = Epoch { macos: [10, 15], ios: [13, 0] };
 const FALL_2021: Epoch = Epoch { macos: [12, 0], ios: [15, 0] };
 const SPRING_2025: Epoch = Epoch { macos: [15, 4], ios: [18, 4] };
@@ -47,7 +48,11 @@ pub fn check(part: &Part<'_>) -> Vec<Finding> {
         repeated(part, &slice.run_paths, "LC_RPATH"),
         repeated(part, &slice.needed, "linked dylib"),
         no_uuid(part),
-        text_access(part),
+        no_library(part),
+        wrong_access(part, "__TEXT", "r-x", &FALL_2019),
+        wrong_access(part, "__LINKEDIT", "r--", if slice.kind == Kind::Executable { &FALL_2025 } else { &FALL_2015 }),
+        wrong_access(part, "__DATA", "rw-", &FALL_2025),
+        wrong_access(part, "__DATA_CONST", "rw-", &FALL_2025),
         writable_constants(part),
         header_padding(part),
     ];
@@ -72,10 +77,18 @@ fn no_uuid(part: &Part<'_>) -> Option<Finding> {
     })
 }
 
-fn text_access(part: &Part<'_>) -> Option<Finding> {
-    let text = part.slice.macho.segment("__TEXT").filter(|text| text.access != "r-x" && FALL_2019.applies_to(part))?;
-    let symptom = "`__TEXT segment permissions is not 'r-x'`";
-    Some(refusal(part, format!("its __TEXT is {}", text.access), "r-x", symptom, "link without -segprot"))
+/// A program that needs no library may be a static one, which dyld never sees.
+fn no_library(part: &Part<'_>) -> Option<Finding> {
+    (part.slice.needed.is_empty() && part.slice.kind != Kind::Executable && SPRING_2025.applies_to(part)).then(|| {
+        let symptom = "`missing LC_LOAD_DYLIB (must link with at least libSystem.dylib)`";
+        refusal(part, "it needs no library at all", "libSystem", symptom, "link with -lSystem")
+    })
+}
+
+fn wrong_access(part: &Part<'_>, name: &str, wanted: &str, since: &Epoch) -> Option<Finding> {
+    let segment = part.slice.macho.segment(name).filter(|it| it.access != wanted && since.applies_to(part))?;
+    let symptom = format!("`{name} segment permissions is not '{wanted}'`");
+    Some(refusal(part, format!("its {name} is {}", segment.access), wanted, symptom, "link without -segprot"))
 }
 
 fn writable_constants(part: &Part<'_>) -> Option<Finding> {

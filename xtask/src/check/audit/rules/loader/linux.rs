@@ -1,14 +1,14 @@
-//! `loader` on Linux, after `elf/dl-load.c` of glibc.
+//! `loader` on Linux, after `elf/dl-load.c` and `elf/dl-version.c` of glibc.
 
 use super::refusal;
 use crate::{
     check::audit::{Finding, Part},
-    formats::binary::Kind,
+    formats::binary::{Kind, elf::Packing},
 };
 
 pub fn check(part: &Part<'_>) -> Vec<Finding> {
     let image = &part.slice.elf;
-    let mut findings = Vec::new();
+    let mut findings = Vec::from_iter(unknown_relocations(part));
     if image.is_program && part.is_named_as_library() {
         let symptom = "`cannot dynamically load executable` from dlopen";
         findings.push(refusal(part, "it is a program", "a shared library", symptom, "link with -shared, and not -pie"));
@@ -26,4 +26,21 @@ pub fn check(part: &Part<'_>) -> Vec<Finding> {
         findings.push(refusal(part, "it has text relocations", "position-independent code", symptom, fix).warning());
     }
     findings
+}
+
+/// glibc passes over a form that it does not know, so the pointers in the file stay unset.
+fn unknown_relocations(part: &Part<'_>) -> Option<Finding> {
+    let (slice, packings) = (part.slice, &part.slice.elf.packings);
+    let is_declared = slice.version_needs.iter().any(|name| name == "GLIBC_ABI_DT_RELR");
+    let (found, symptom) = if packings.iter().any(|packing| *packing != Packing::Relr) {
+        ("its relocations are packed in Android's form", "a crash as it is loaded")
+    } else if packings.contains(&Packing::Relr) && !is_declared {
+        let symptom = "`DT_RELR without GLIBC_ABI_DT_RELR dependency`, and a crash before glibc 2.36";
+        ("it has RELR relocations, and does not ask glibc for them", symptom)
+    } else {
+        return None;
+    };
+    let fix = "link without --pack-dyn-relocs; for glibc 2.36 and later there is -z pack-relative-relocs";
+    let needs_glibc = slice.highest_need("GLIBC").is_some() && slice.needed.iter().any(|name| name == "libc.so.6");
+    needs_glibc.then(|| refusal(part, found, "relocations that glibc applies", symptom, fix))
 }

@@ -4,6 +4,7 @@ mod bionic;
 mod dyld;
 mod linux;
 mod segments;
+mod windows;
 
 use std::fmt::Display;
 
@@ -20,6 +21,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         match part.platform {
             Some(Platform::Android) => findings.extend([bionic::check(part), segments::check(part)].concat()),
             Some(Platform::Linux) => findings.extend([linux::check(part), segments::check(part)].concat()),
+            Some(Platform::Windows) => findings.extend(windows::check(part)),
             Some(platform) if platform.is_apple() => findings.extend(dyld::check(part)),
             _ => {}
         }
