@@ -1,6 +1,7 @@
 //! Where a binary lies in its package, which decides who will install, link and sign it.
 
 use super::{Member, Part};
+use crate::formats::binary::Platform;
 
 /// The framework whose main binary a part is.
 pub(super) struct Framework<'a> {
@@ -46,8 +47,15 @@ impl<'a> Part<'a> {
 
     /// Whether its AAR lies beside a POM, from which Gradle learns what else to fetch.
     pub(super) fn is_in_maven_repository(&self) -> bool {
-        let artifact = self.member.scope().strip_suffix(".aar!");
-        artifact.is_some_and(|artifact| self.package.member(&format!("{artifact}.pom")).is_some())
+        let Some(artifact) = self.member.scope().strip_suffix(".aar!") else { return false };
+        let folder = &artifact[..artifact.rfind(['/', '!']).map_or(0, |end| end + 1)];
+        self.package.under(folder).any(|file| file.folder() == folder && file.path.ends_with(".pom"))
+    }
+
+    /// Whether a podspec tells CocoaPods what else to fetch.
+    pub(super) fn is_in_pod(&self) -> bool {
+        let is_for_apple = self.platform.is_some_and(Platform::is_apple);
+        is_for_apple && self.package.members.iter().any(|file| file.path.ends_with(".podspec"))
     }
 
     /// Whether it is named as a library that programs link, which a plug-in seldom is.

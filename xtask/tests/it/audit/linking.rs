@@ -157,3 +157,24 @@ fn gradle_brings_what_an_aars_pom_lists() {
     // It needs no other package's library, so nothing says that one brings the runtime.
     needing(&["libc++_shared.so"]).fails(&["dependency"]);
 }
+
+#[test]
+fn cocoapods_brings_what_a_podspec_lists() {
+    let forge = Forge::new();
+    forge.framework("Engine", IOS, HELPER);
+    forge.framework("pod/X", IOS, ANSWER);
+    forge.dylib("pod/X.framework/X", IOS, ANSWER, &["Engine.framework/Engine"]);
+    verify(forge.at("pod"), &[]).fails(&["dependency"]);
+    forge.put("pod/X.podspec", "");
+    verify(forge.at("pod"), &[]).passes().has(&["warning dependency", "Engine.framework"]);
+}
+
+#[test]
+fn an_unwinder_may_come_from_an_unknown_library() {
+    let forge = Forge::new();
+    let source = "void _Unwind_Resume(void); void answer(void) { _Unwind_Resume(); }";
+    let options = ["--min-os=21", "--system-library=libengine.so"];
+    verify(forge.android("libx.so", "aarch64", 21, source, &[]), &options).fails(&["min-os"]);
+    forge.android("libengine.so", "aarch64", 21, "", &[]);
+    verify(forge.android("libx.so", "aarch64", 21, source, &["libengine.so"]), &options).is_clean();
+}

@@ -9,7 +9,7 @@ use crate::{
         system,
     },
     formats::{
-        binary::{Slice, elf::Packing},
+        binary::{Platform, Slice, elf::Packing},
         platform::Os,
         version::Dotted,
     },
@@ -112,9 +112,10 @@ fn android_needs<'a>(audit: &Audit<'a>, index: usize) -> Vec<(u32, &'a str)> {
     let imports = slice.imports.sorted().into_iter().filter(|_| slice.kind.is_loaded());
     let scope = audit.graph.scope_of(index);
     let is_shipped = |symbol| scope.shipped.iter().any(|other| audit.parts[*other].slice.provides(symbol));
-    let may_be_in_cpp_runtime =
-        |symbol: &str| symbol.starts_with("_Unwind_") && scope.outside.contains("libc++_shared.so");
-    for symbol in imports.filter(|symbol| !is_shipped(symbol) && !may_be_in_cpp_runtime(symbol)) {
+    // Before the system had an unwinder, any C++ library might export its own copy.
+    let needs_unknown_library = scope.outside.iter().any(|name| !system::provides(Platform::Android, name));
+    let may_be_elsewhere = |symbol: &str| symbol.starts_with("_Unwind_") && needs_unknown_library;
+    for symbol in imports.filter(|symbol| !is_shipped(symbol) && !may_be_elsewhere(symbol)) {
         needs.extend(system::android_symbol_level(slice.machine.cpu(), symbol).map(|level| (level, symbol)));
     }
     needs

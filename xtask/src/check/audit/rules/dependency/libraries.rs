@@ -74,6 +74,7 @@ fn unmet(part: &Part<'_>, link: &Link<'_>, needs: &[Edge<'_>]) -> Option<Finding
     let is_cpp_runtime = is_runtime || name == "libc++_shared.so";
     let may_be_installed = matches!(link.provider, Provider::OtherArchive(_))
         || part.has_installed_dependencies()
+        || (part.is_in_pod() && name.starts_with("@rpath/"))
         || looks_in_another_npm_package(part);
     let finding = mismatch(Dependency, &part.member.path, format!("needs {name}, {problem}"), "it in the package");
     let may_come_with_host = name == "libc++_shared.so" && has_native_host(part, needs);
@@ -84,7 +85,7 @@ fn unmet(part: &Part<'_>, link: &Link<'_>, needs: &[Edge<'_>]) -> Option<Finding
 /// Whether it extends another native library of the app, such as Node.js or React Native's engine.
 fn has_native_host(part: &Part<'_>, needs: &[Edge<'_>]) -> bool {
     let is_fetched =
-        |edge: &Edge<'_>| matches!(edge.link.provider, Provider::Missing) && edge.link.name != "libc++_shared.so";
+        |edge: &Edge<'_>| matches!(edge.link.provider, Provider::Missing | Provider::OtherArchive(_)) && edge.link.name != "libc++_shared.so";
     part.slice.imports.iter().any(system::is_host_symbol)
         || (part.is_in_maven_repository() && needs.iter().any(is_fetched))
 }
