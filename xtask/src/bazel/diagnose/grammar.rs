@@ -48,7 +48,7 @@ const ROLES: &[(Role, &str)] = &[
     // Where a repository was declared.
     (Role::Filler, r"^\s*[^:]*(:[^:]*)?:[0-9]+:[0-9]+: in [\w<>]+$"),
     // With a place in a file. Whoever pastes a log often leaves out its first word.
-    (Role::Heading, r"(^|\s)ERROR: ?([A-Za-z]:)?[^:]+:[0-9]+(:[0-9]+:?|:) "),
+    (Role::Heading, r"(^|\s)ERROR: ?([A-Za-z]:)?[^:]+:[0-9]+(:[0-9]+:?|:)( |$)"),
     (Role::Heading, r"^\S*/(BUILD|BUILD\.bazel|WORKSPACE):[0-9]+:[0-9]+: \S"),
     (Role::Heading, r"(^|\s)ERROR: (Traceback|An error occurred|[Ee]rror (fetching|loading|computing)|Skipping)"),
     (Role::Heading, r"(^|\s)ERROR: (no such|Analysis of|Evaluation of|Build did NOT|Failed to load|Couldn't start)"),
@@ -147,6 +147,14 @@ pub fn is_wrapper(line: &str) -> bool {
         LazyLock::new(|| any_of(&[r"[0-9]:? (C\+\+ compilation of|Compiling|Linking|Executing genrule) "]));
     // A terminal may have broken the line before it says how the action ended.
     WRAPPER.is_match(line) || (ACTION.is_match(line) && !line.contains("failed: "))
+}
+
+/// Whether a heading breaks off in mid-sentence, where a terminal or an editor wrapped it.
+pub fn is_cut_short(heading: &str) -> bool {
+    static CUT: LazyLock<Regex> = LazyLock::new(|| {
+        any_of(&[r":[0-9]+:[0-9]+:$|Analysis of target '[^']*'$|\w+Exception:$|[\[,]$|\s(in|of|to|for|by|and|rule)$"])
+    });
+    CUT.is_match(heading) && heading.len() < 2000
 }
 
 /// The action whose output follows, as in `Linking a/b`.

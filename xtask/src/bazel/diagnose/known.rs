@@ -164,9 +164,9 @@ impl Entry {
     }
 }
 
-/// A name may be used once in a regular expression, so `flag2` to `flag9` stand for `flag` too.
+/// A name may be used once in a regular expression, so `flag2`, `flag3` and so on stand for `flag` too.
 fn group(found: &Captures<'_>, name: &str) -> Option<String> {
-    let numbered = || (2..=9).find_map(|number| found.name(&format!("{name}{number}")));
+    let numbered = || (2..20).find_map(|number| found.name(&format!("{name}{number}")));
     found.name(name).or_else(numbered).map(|group| excerpt(group.as_str(), 0))
 }
 

@@ -95,6 +95,14 @@ impl Passage {
     }
 
     pub fn push(&mut self, text: String, mut role: Role) {
+        if let [heading] = &self.lines[..]
+            && heading.role == Role::Heading
+            && role == Role::Plain
+            && grammar::is_cut_short(&heading.text)
+        {
+            *self = Self::under(format!("{} {}", heading.text, text.trim_start()));
+            return;
+        }
         if role == Role::Frame {
             // What stands between two frames is a line that the terminal broke, and was not raised.
             if let Some(index) = self.supposed_raised.take().filter(|_| text.contains("File \"")) {

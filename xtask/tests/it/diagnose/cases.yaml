@@ -344,6 +344,7 @@
 # Compilers and what the source expects of the machine.
 
 - { id: wrong-processor, says: -mfpu=, log: "clang: error: unsupported option '-mfpu=' for target 'x86_64-linux-gnu'" }
+- { id: wrong-processor, says: immintrin.h, log: "a.c:2:10: fatal error: immintrin.h: No such file or directory" }
 - { id: old-assembler, says: vpdpbssd, log: "/tmp/a.s:41: Error: no such instruction: `vpdpbssd %ymm1,%ymm2,%ymm3'" }
 - { id: cxx-standard, says: "cxx_std: 17", log: 'a.h:7:2: error: #error "C++ versions less than C++17 are not supported."' }
 - { id: missing-include, says: <cstdint>, log: "a.h:3:1: error: ‘uint8_t’ does not name a type" }
@@ -434,6 +435,13 @@
 - id: missing-program
   says: $(location)
   log: "ERROR: /w/BUILD:1:1: Executing genrule //:a failed (Exit 1)\n/bin/bash: //tools:gen: No such file or directory"
+- id: missing-program
+  says: "`patchelf`"
+  log: |
+    Traceback (most recent call last):
+      File "/usr/lib/python3/subprocess.py", line 19, in _execute_child
+        raise child_exception_type(errno_num, err_msg, err_filename)
+    FileNotFoundError: [Errno 2] No such file or directory: 'patchelf'
 - { id: program-not-started, says: "`git`", log: 'java.io.IOException: ERROR: process.cc(202): CreateProcessW("git" init): Zugriff verweigert' }
 - { id: illegal-instruction, says: --host_copt, log: "/bin/bash: line 1: 77 Illegal instruction (core dumped) bazel-out/gen" }
 - { id: tool-crash, says: crashed, log: "/bin/bash: line 1: 77 Segmentation fault (core dumped) bazel-out/gen" }

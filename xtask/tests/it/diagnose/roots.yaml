@@ -73,3 +73,10 @@
     [FATAL 10:20:30.401 src/main/cpp/blaze.cc:1100] no luck
   line: "[FATAL 10:20:30.401 src/main/cpp/blaze.cc:1100] no luck"
   phase: startup
+- name: an editor wrapped the heading twice
+  log: |
+    > ERROR: /w/BUILD:1:2:
+    > in genrule rule
+    > //:a: no luck
+  line: "ERROR: /w/BUILD:1:2: in genrule rule //:a: no luck"
+  phase: analysis

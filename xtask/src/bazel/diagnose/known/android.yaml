@@ -114,9 +114,10 @@
     - "local_config_cc.* does not contain a toolchain for cpu '(arm64-v8a|armeabi-v7a|x86|x86_64)'"
     - "'@+android(ndk|sdk)'.* (could not be resolved|is not defined)"
     - attribute of android_(ndk|sdk)_repository or the ANDROID_|ANDROID_NDK_HOME environment variable or the
+    - No matching toolchains found for types.*android:sdk_toolchain_type
     - no_android_sdk_repository_error|without an android_sdk_repository
     - "'//external:android/crosstool'.* (does not|not declared)|//external:android/crosstool is not a valid"
-  cause: Bazel was given no Android NDK or SDK, so it has no compiler for this ABI.
+  cause: Bazel was given no Android NDK or SDK, so it has no tools for this target.
   fix: |
     Install them; `build` then sets ANDROID_NDK_HOME, ANDROID_SDK_HOME and the API levels:
       slipway setup --target android

@@ -5,6 +5,11 @@
   cause: The flag `${flag}` is for another processor or system than ${triple}, which the compiler builds for.
   fix: Make --cpu or --platforms agree with the compiler, and keep flags for one processor out of --copt for another.
 
+- id: wrong-processor
+  line: "error: '?(?<header>(imm|xmm|emm|x86)intrin\\.h|cpuid\\.h|arm_neon\\.h)'?(: No such file| file not found)"
+  cause: The source includes ${header}, which only compilers for another processor have.
+  fix: Make --cpu or --platforms agree with the compiler. If they do, a `select` in the file's BUILD does not know this processor; patch it.
+
 - id: instruction-set
   line: &rejected (unrecognized command[ -]line option|unknown argument:?|unsupported option|compiler does not support|invalid feature modifier .* in|unsupported argument|unknown architectural extension|bad value) +\(?['‘`"]+(?<flag>-m[^'’"\s]+|armv[^'’"\s]+|i8mm[^'’"\s]*|bf16[^'’"\s]*)
   and: -m(?<set>avxvnniint8|avxvnni|avx512fp16|avx512vnni)$

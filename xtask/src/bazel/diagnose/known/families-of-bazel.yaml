@@ -104,7 +104,7 @@
   fix: Install what belongs there, or correct its `path` in WORKSPACE or under `repositories` in matrix.yaml.
 
 - id: download-failed
-  line: Error downloading \[|git-upload-pack|error running 'git (fetch|clone)|Error cloning|while fetching artifact with coursier
+  line: Error downloading \[|All mirrors are down|IOException. thread interrupted|git-upload-pack|error running 'git (fetch|clone)|Error cloning|while fetching artifact with coursier
   cause: The download of ${repository} failed.
   fix: Try the URL from this machine, and check HTTPS_PROXY. A copy of the archive can be given with --distdir=DIR.
 
@@ -123,6 +123,12 @@
   line: no such (target|package) '(?<label>(//)?[^@'][^']*)'
   cause: This version of the source has no `${label}`.
   fix: "Correct the library's `label` in matrix.yaml. If it has moved, list both labels, each with `when: { version: RANGE }`."
+
+- id: missing-program
+  line: "FileNotFoundError: .*No such file or directory: '(?<program>[^']+)'"
+  near: in _execute_child
+  cause: A Python script of the build runs `${program}`, which is not installed or not on the PATH that Bazel gives it.
+  fix: Install it. If it is outside /bin and /usr/bin, pass the PATH on with --action_env=PATH.
 
 - id: missing-file
   line:

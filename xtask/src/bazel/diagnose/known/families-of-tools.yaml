@@ -32,7 +32,7 @@
     - 'execvp\((?<program5>[^,)\[]+)[,)].*No such file|Cannot run program "(?<program6>[^"]+)".*(error=2,|cannot find the)'
     - "(error trying to exec|cannot execute) ['‘](?<program7>[^'’]+)['’]: .*No such file"
     - 'CreateProcessW\("(?<program8>[^"]+)".*cannot find the (file|path)'
-    - "(?<program9>[^\\s:]+): bad interpreter"
+    - "(?<program9>[^\\s:]+): bad interpreter|No '(?<program10>[^']+)' executable found"
   cause: The build runs `${program}`, which is not installed or not on the PATH that Bazel gives its actions.
   fix: Install it. If it is outside /bin and /usr/bin, pass the PATH on with --action_env=PATH. `slipway doctor` checks the usual tools.
 

@@ -84,8 +84,10 @@ fn unmet(part: &Part<'_>, link: &Link<'_>, needs: &[Edge<'_>]) -> Option<Finding
 
 /// Whether it extends another native library of the app, such as Node.js or React Native's engine.
 fn has_native_host(part: &Part<'_>, needs: &[Edge<'_>]) -> bool {
-    let is_fetched =
-        |edge: &Edge<'_>| matches!(edge.link.provider, Provider::Missing | Provider::OtherArchive(_)) && edge.link.name != "libc++_shared.so";
+    let is_fetched = |edge: &Edge<'_>| {
+        matches!(edge.link.provider, Provider::Missing | Provider::OtherArchive(_))
+            && edge.link.name != "libc++_shared.so"
+    };
     part.slice.imports.iter().any(system::is_host_symbol)
         || (part.is_in_maven_repository() && needs.iter().any(is_fetched))
 }
