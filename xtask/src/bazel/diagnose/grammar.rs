@@ -111,7 +111,7 @@ const ROLES: &[(Role, &str)] = &[
         Role::Complaint,
         r": (invalid|illegal|unrecognized|unknown) option|symbol lookup error|terminate called|\*\*\* No rule",
     ),
-    (Role::Complaint, r"^\s*F[0-9]{4} |: F \S+:[0-9]+\] |^\S+\.proto:[0-9]+:[0-9]+: |^\s*--\w+_out: |syntax error"),
+    (Role::Complaint, r"^\s*F[0-9]{4} |(^|: )F \S+:[0-9]+\] |^\S+\.proto:[0-9]+:[0-9]+: |^\s*--\w+_out: |syntax error"),
     (
         Role::Complaint,
         r"\*\*\* fatal error|^\s*(panic|Assertion failed): |: Assertion .* failed\.|^\s*thread '.*' panicked",

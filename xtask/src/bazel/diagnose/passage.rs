@@ -33,6 +33,7 @@ pub struct Passage {
     awaits_reason: bool,
     /// The action that Bazel said this output is from.
     action: Option<String>,
+    has_failed: bool,
 }
 
 /// The line of a passage that best says what went wrong.
@@ -69,6 +70,18 @@ impl Passage {
     /// Whether the heading announces the action that printed this. Early Bazels put the output first.
     pub fn is_output_for(&self, heading: &str) -> bool {
         self.action.as_ref().is_some_and(|action| heading.contains(&format!("{action} failed")))
+    }
+
+    /// Whether the heading says the same again with its place, as Bazel 7 does of a missing package.
+    pub fn is_repeated_by(&self, heading: &str) -> bool {
+        let reason = self.heading().and_then(|own| own.strip_prefix("ERROR: ")).filter(|it| it.starts_with("no such "));
+        let lead = reason.and_then(|reason| heading.split_once(reason)?.0.strip_suffix(": "));
+        lead.is_some_and(|lead| lead.ends_with(|c: char| c.is_ascii_digit()))
+    }
+
+    /// Bazel says next that a target failed, so this is a failure's output even if its heading was cut off.
+    pub fn mark_failed(&mut self) {
+        self.has_failed = true;
     }
 
     pub fn put_under(&mut self, heading: String) {
@@ -154,7 +167,7 @@ impl Passage {
             let is_certain = self.lines[index].role == Role::Diagnostic;
             return Some(root(index, if is_certain { Strength::Certain } else { Strength::Likely }));
         }
-        if let Some(index) = self.heading().and_then(|_| self.last_resort()) {
+        if let Some(index) = (self.heading().is_some() || self.has_failed).then(|| self.last_resort()).flatten() {
             return Some(root(index, Strength::Likely));
         }
         let announcement = self.find(0, |line| matches!(line.role, Role::Heading | Role::Summary))?;
@@ -187,7 +200,7 @@ impl Passage {
         let is_said = |line: &Line| line.role == Role::Plain && !line.text.starts_with(char::is_whitespace);
         let ran_a_script = self.heading().is_some_and(|heading| heading.contains("Executing genrule"));
         let is_remark = |line: &Line| line.role == Role::Plain && !quotes_source && !line.text.contains(" -");
-        let trouble = self.find(1, |line| (is_said(line) || is_remark(line)) && TROUBLE.is_match(&line.text));
+        let trouble = self.find(0, |line| (is_said(line) || is_remark(line)) && TROUBLE.is_match(&line.text));
         trouble.or_else(|| self.lines.iter().rposition(is_said).filter(|_| ran_a_script && !quotes_source))
     }
 

@@ -55,7 +55,13 @@ impl Scan {
                 self.begin(Passage::default());
                 self.stray.clear();
             }
-            Role::Boundary => self.begin(Passage::after(&line)),
+            Role::Boundary => {
+                if line.ends_with("failed to build") {
+                    self.passage.mark_failed();
+                }
+                self.begin(Passage::after(&line));
+            }
+            Role::Heading if self.passage.is_repeated_by(&line) => self.passage = Passage::under(line),
             Role::Heading if self.passage.is_output_for(&line) => self.passage.put_under(line),
             Role::Heading => self.begin(Passage::under(line)),
             Role::BareError if !self.passage.awaits_reason() => self.begin(Passage::under(line)),

@@ -112,9 +112,9 @@ fn the_deployment_target_was_not_honoured() {
         forge.dylib("arm", arm, ANSWER, &[]);
         verify(forge.fat("universal/libx.dylib", &["intel", "arm"]), &["--min-os=10.15"])
     };
-    universal("arm64-apple-macos15.5")
+    universal("arm64-apple-macos15.2")
         .fails(&["min-os"])
-        .has(&["arm64 needs version 15.5", "--macos_minimum_os=10.15"]);
+        .has(&["arm64 needs version 15.2", "--macos_minimum_os=10.15"]);
     // Apple silicon began at macOS 11.
     universal("arm64-apple-macos11.0").is_clean();
 

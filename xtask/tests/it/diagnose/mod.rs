@@ -183,6 +183,13 @@ fn a_label_is_not_blamed_for_a_build_file_that_does_not_load() {
 }
 
 #[test]
+fn a_log_that_lacks_its_heading_still_shows_what_the_program_said() {
+    let said = "pack found an invalid entry";
+    assert_eq!(report(&format!("{said}\nTarget //:a failed to build")).first_error.as_deref(), Some(said));
+    assert_eq!(report(&format!("{said}\nTarget //:a up-to-date:")).first_error, None);
+}
+
+#[test]
 fn an_error_of_bazels_client_is_an_error() {
     let log = "[ERROR 16:29:18.506 src/main/cpp/option_processor.cc:394] Error: Unable to read .bazelrc file 'my.rc'";
     run(log, &[]).says("Unable to read .bazelrc");
