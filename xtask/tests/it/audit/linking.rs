@@ -178,3 +178,11 @@ fn an_unwinder_may_come_from_an_unknown_library() {
     forge.android("libengine.so", "aarch64", 21, "", &[]);
     verify(forge.android("libx.so", "aarch64", 21, source, &["libengine.so"]), &options).is_clean();
 }
+
+#[test]
+fn a_packages_own_copy_of_a_system_library_counts() {
+    let forge = Forge::new();
+    forge.elf("lib/libGLX.so.0", LINUX, HELPER, &[]);
+    forge.elf("lib/libx.so", LINUX, CALLS_HELPER, &["lib/libGLX.so.0"]);
+    verify(forge.at("lib"), &[]).is_clean();
+}

@@ -102,6 +102,9 @@ fn unresolved(audit: &Audit<'_>, index: usize, platform: Platform) -> Vec<Findin
     }
     let with_users = audit.graph.scope_of_users(index);
     symbols.retain(|symbol| !is_found(audit, part, &with_users, symbol));
+    // A package may hold its own copy of a system library, with more in it than the tables know.
+    let is_needed = |other: Part<'_>| other.slice.soname.as_deref().is_some_and(|name| scope.outside.contains(name));
+    symbols.retain(|symbol| !definers(audit, part, symbol).any(is_needed));
     symbols.sort_unstable();
 
     let mut groups: BTreeMap<Whereabouts<'_>, Vec<&str>> = BTreeMap::new();
