@@ -72,6 +72,8 @@ const ROLES: &[(Role, &str)] = &[
         r"symbol\(s\) not found for|warnings being treated as errors|^\s*FAILED: |error: command .* failed",
     ),
     (Role::Summary, r"error: failed linking|ERROR: failed to (solve|build)|PLEASE submit a bug report"),
+    // A compiler's warning, whatever words it quotes.
+    (Role::Warning, r"^\s*([A-Za-z]:)?[^:]+(:[0-9]+(:[0-9]+)?|\([0-9,]+\) ?): warning( [A-Z]+[0-9]+)?: "),
     // `file:1:2: error:`, `file(1): error C2065:`, `gcc: fatal error:`, and the assembler's `file:1: Error:`.
     (
         Role::Diagnostic,

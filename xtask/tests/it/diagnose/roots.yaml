@@ -31,7 +31,7 @@
   log: |
     WARNING: Download from https://mirror.example/a.zip failed: GET returned 404 Not Found
     ERROR: /w/BUILD:1:2: Compiling a.cc failed: (Exit 1): gcc failed: error executing command
-    a.cc:1:2: warning: 'error: ' is odd
+    a.cc:1:2: warning: a: error: is odd
     a.cc:3:4: error: no luck
   line: "a.cc:3:4: error: no luck"
   phase: action
