@@ -7,6 +7,8 @@ pub struct Image {
     pub(crate) segments: Vec<Segment>,
     /// The addresses that become read-only once they are relocated.
     pub(crate) relro: Option<Range<u64>>,
+    /// The addresses that its code may write to. A writable segment can hold more, such as a string table that was moved.
+    pub(crate) variables: Vec<Range<u64>>,
     /// The size of its thread-local variables, if it has any.
     pub(crate) tls_size: Option<u64>,
     /// Its code expects those variables at a fixed distance from the thread: the initial-exec model.
@@ -63,8 +65,7 @@ impl Image {
     pub(crate) fn relro_covers_data(&self, page: u64) -> bool {
         let Some(end) = self.relro.as_ref().map(|relro| relro.end) else { return false };
         let page_end = end.checked_next_multiple_of(page).unwrap_or(end);
-        let overlaps = |segment: &Segment| segment.addresses.start.max(end) < segment.addresses.end.min(page_end);
-        self.segments.iter().any(|segment| segment.is_writable && overlaps(segment))
+        self.variables.iter().any(|range| range.start.max(end) < range.end.min(page_end))
     }
 }
 
@@ -75,8 +76,7 @@ mod tests {
     #[test]
     fn relro_harms_only_the_data_in_its_last_page() {
         let covers = |relro_end, data: Range<u64>| {
-            let segment = Segment { addresses: data, offset: 0, is_writable: true, is_executable: false };
-            Image { segments: vec![segment], relro: Some(0x4000..relro_end), ..Image::default() }
+            Image { variables: vec![data], relro: Some(0x4000..relro_end), ..Image::default() }
                 .relro_covers_data(0x4000)
         };
         assert!(covers(0x5000, 0x4000..0x5008) && covers(0x5000, 0x7ff8..0x9000));

@@ -147,6 +147,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
             Some(_) => Stack::NotExecutable,
         });
         slice.elf.relro = self.segments_of(elf::PT_GNU_RELRO).last().map(|segment| self.addresses(segment));
+        slice.elf.variables = self.variables();
         let tls_size = self.segments_of(elf::PT_TLS).next().map(|segment| segment.p_memsz(endian).into());
         slice.elf.tls_size = tls_size.filter(|size| *size > 0);
         slice.elf.has_fixed_address = self.header.e_type(endian) != elf::ET_DYN;
@@ -154,6 +155,20 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
         let can_be_run = slice.elf.is_program || self.segments_of(elf::PT_INTERP).next().is_some();
         slice.kind = if can_be_run { Kind::Executable } else { Kind::Shared };
         Ok(())
+    }
+
+    /// Android loads nothing without section headers, so they can be relied on.
+    fn variables(&self) -> Vec<std::ops::Range<u64>> {
+        let endian = self.endian;
+        let is_written = |section: &&Elf::SectionHeader| {
+            section.sh_flags(endian).0 & (elf::SHF_WRITE.0 | elf::SHF_TLS.0) == elf::SHF_WRITE.0
+                && section.sh_type(endian) != elf::SHT_STRTAB
+        };
+        let addresses = |section: &Elf::SectionHeader| {
+            let start: u64 = section.sh_addr(endian).into();
+            start..start.saturating_add(section.sh_size(endian).into())
+        };
+        self.sections.iter().filter(is_written).map(addresses).collect()
     }
 
     fn addresses(&self, segment: &Elf::ProgramHeader) -> std::ops::Range<u64> {

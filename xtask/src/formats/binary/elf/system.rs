@@ -52,13 +52,18 @@ pub(super) fn of_needs(slice: &Slice) -> Option<Platform> {
     };
     let by_library = |name: &String| match name.as_str() {
         "liblog.so" | "libandroid.so" | "libm.so" | "libdl.so" | "libstdc++.so" => Some(Platform::Android),
+        // On Linux these names end in a number.
+        "libOpenCL.so" | "libEGL.so" | "libGLESv2.so" | "libGLESv3.so" => Some(Platform::Android),
         "libc.so.6" | "libc.so.6.1" | "libc.so.0" => Some(Platform::Linux),
         "libc.so.7" => Some(Platform::Freebsd),
         "libc.so.12" => Some(Platform::Netbsd),
         _ if name.starts_with("libc.so.") || name == "libroot.so" => Some(Platform::OtherElf),
         _ => None,
     };
-    slice.version_needs.iter().find_map(by_version).or_else(|| slice.needed.iter().find_map(by_library))
+    let mut libraries = Vec::from_iter(&slice.needed);
+    // A C library that has a number outweighs the others.
+    libraries.sort_by_key(|name| !name.starts_with("libc.so."));
+    slice.version_needs.iter().find_map(by_version).or_else(|| libraries.into_iter().find_map(by_library))
 }
 
 #[cfg(test)]
