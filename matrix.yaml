@@ -400,6 +400,11 @@ bundles:
   unity:
     package: com.github.asus4.tflite # the package whose bindings these names suit; use your own
     display_name: TensorFlow Lite
+    # In that package's repository, these keys release its three packages together. docs/unity.md has the steps.
+    #   folder: Packages/com.github.asus4.tflite
+    #   companions: [{ folder: Packages/com.github.asus4.tflite.common }, { folder: Packages/com.github.asus4.mediapipe }]
+    #   version: release
+    #   replace_only: true
     plugins:
       - { file: tensorflowlite_c.dll, name: libtensorflowlite_c.dll }
       # On Android the bindings load the libraries inside the AARs.
@@ -410,6 +415,15 @@ bundles:
       - { file: TensorFlowLiteCMetal.framework, frameworks: [Metal] }
       - { file: TensorFlowLiteCCoreML.framework, frameworks: [CoreML] }
   aar: { package: org.tensorflow.lite }
+  maven:
+    group: com.example.tflite # use your own
+    artifacts:
+      tensorflow-lite-api: { files: tensorflow-lite-api.aar }
+      tensorflow-lite: { files: tensorflow-lite.aar, depends: tensorflow-lite-api }
+      tensorflow-lite-gpu-api: { when: { version: ">=2.10" }, files: tensorflow-lite-gpu-api.aar, depends: tensorflow-lite-api }
+      tensorflow-lite-gpu:
+        files: tensorflow-lite-gpu.aar
+        depends: [tensorflow-lite, tensorflow-lite-api, tensorflow-lite-gpu-api]
   xcframework:
     frameworks:
       TensorFlowLiteC: [TensorFlowLiteC.framework, libtensorflowlite_c.dylib]
@@ -418,3 +432,10 @@ bundles:
     # A delegate is of no use alone, but has its own copy of each function of the core that it calls.
     link:
       - { xcframework: [TensorFlowLiteCMetal, TensorFlowLiteCCoreML], depends: TensorFlowLiteC }
+
+# A release goes to the GitHub repository that runs the workflow. Its packages go further only if you say where.
+# publish:
+#   npm: { registry: https://npm.example.com }
+#   maven: { repository: https://maven.example.com/releases }
+
+# Without `signing`, Apple's libraries have ad hoc signatures and the DLL has none. docs/signing.md has the commands.

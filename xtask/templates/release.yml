@@ -294,6 +294,8 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
           NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
+          MAVEN_USERNAME: ${{ secrets.MAVEN_USERNAME }}
+          MAVEN_PASSWORD: ${{ secrets.MAVEN_PASSWORD }}
           REHEARSAL: ${{ inputs.rehearsal || '' }}
           ALLOW_REMOVED: ${{ inputs.allow-removed-exports || '' }}
         run: >-

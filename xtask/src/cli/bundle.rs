@@ -9,14 +9,14 @@ use crate::{
     flow::bundle::{Bundler, Kinds, Libraries, Listed, Overrides},
     formats::version::Release,
     package::bundle::Update,
-    recipe::matrix::{AuditRule, BundleKind, Matrix, Name, UnityName},
+    recipe::matrix::{AuditRule, BundleKind, Matrix, MavenGroup, Name, UnityName},
     store::dist::{BundleRecord, ReleaseFolder},
     util::{error::usage, text},
 };
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// `unity`, `aar`, `xcframework`, or `all` for each that the matrix switches on
+    /// `unity`, `aar`, `maven`, `xcframework`, or `all` for each that the matrix switches on
     #[arg(value_name = "KIND", default_value = "all", value_parser = kind)]
     kind: Kinds,
     /// The release: 2.19.0, v2.19.0 or 2.19.0-p1 [default: the matrix's]
@@ -25,9 +25,12 @@ pub struct Args {
     /// The folder of releases [default: `dist` beside the matrix]
     #[arg(long, value_name = "DIR")]
     out: Option<Utf8PathBuf>,
-    /// Update this Unity package folder, in place of writing a tarball
+    /// Update this Unity package, or the packages in this folder, in place of writing tarballs
     #[arg(long, value_name = "DIR")]
     into: Option<Utf8PathBuf>,
+    /// Replace the plugins that the Unity packages have and set their versions, but add nothing
+    #[arg(long)]
+    replace_only: bool,
     /// Use the libraries in these folders, archives or files, in place of built targets
     #[arg(long, value_name = "PATH", num_args = 1..)]
     from: Vec<Utf8PathBuf>,
@@ -43,6 +46,9 @@ pub struct Args {
     /// The Unity package's name [default: `bundles.unity.package`]
     #[arg(long, value_name = "NAME")]
     package: Option<UnityName>,
+    /// The Maven group [default: `bundles.maven.group`]
+    #[arg(long, value_name = "NAME")]
+    group: Option<MavenGroup>,
     /// Leave out OpenCL's `uses-native-library` entries, which old Gradle plugins reject
     #[arg(long)]
     no_opencl: bool,
@@ -77,7 +83,9 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         out: args.out,
         waive: args.waive,
         unity_package: args.package,
+        maven_group: args.group,
         no_opencl: args.no_opencl,
+        replace_only: args.replace_only,
     };
     let cache = cx.cache()?;
     let downloads = cx.downloads(&cache);

@@ -9,7 +9,7 @@ use crate::{
     formats::{platform::Os, version::Release},
     package::bundle::{self, Project, Sources, Update},
     recipe::{
-        matrix::{AuditRule, BundleKind, Matrix, Name, UnityName, Waiver, When},
+        matrix::{AuditRule, BundleKind, Matrix, MavenGroup, Name, UnityName, Waiver, When},
         plan::{self, Request},
     },
     store::{
@@ -42,7 +42,9 @@ pub(crate) struct Overrides {
     pub out: Option<Utf8PathBuf>,
     pub waive: Vec<AuditRule>,
     pub unity_package: Option<UnityName>,
+    pub maven_group: Option<MavenGroup>,
     pub no_opencl: bool,
+    pub replace_only: bool,
 }
 
 /// A library that would go into a bundle.
@@ -168,7 +170,14 @@ impl Overrides {
         if let Some(package) = &self.unity_package {
             project.bundles.unity.get_or_insert_default().package = Some(package.clone());
         }
+        if self.replace_only {
+            project.bundles.unity.get_or_insert_default().replace_only = true;
+        }
+        if let Some(group) = &self.maven_group {
+            project.bundles.maven.get_or_insert_default().group = Some(group.clone());
+        }
         if self.no_opencl {
+            project.bundles.maven.get_or_insert_default().opencl = Some(false);
             project.bundles.unity.get_or_insert_default().opencl = Some(false);
             project.bundles.aar.get_or_insert_default().opencl = Some(false);
         }

@@ -1,4 +1,4 @@
-//! `publish`: checks a release folder, publishes it on GitHub, and then pushes its Unity package to npm.
+//! `publish`: checks a release folder, publishes it on GitHub, and then pushes its packages to npm and Maven.
 
 use std::time::Duration;
 
@@ -9,9 +9,9 @@ use super::{
     remote::{self, Remote},
 };
 use crate::{
-    publish::{self, Candidate, Contents, GitHub, Job, Outcome, Registry},
+    publish::{self, Candidate, Contents, GitHub, Job, Maven, MavenCredentials, Outcome, Pace, Registry},
     recipe::{
-        matrix::{Matrix, NpmPublishing},
+        matrix::{Matrix, NpmPublishing, ServerUrl},
         plan::Plan,
     },
     store::{dist::ReleaseFolder, downloads::Downloads},
@@ -25,13 +25,14 @@ pub(crate) struct Options<'a> {
     pub allow_removed_exports: bool,
     pub takeover_after: Duration,
     pub contents: Contents,
-    pub npm: NpmChoice,
+    pub npm: RegistryChoice,
+    pub maven: RegistryChoice,
 }
 
-/// Where the Unity package goes.
-pub(crate) enum NpmChoice {
+/// Where the Unity packages go, or the Maven bundle.
+pub(crate) enum RegistryChoice {
     AsInMatrix,
-    Registry(String),
+    Url(String),
     Nowhere,
 }
 
@@ -52,31 +53,43 @@ impl Publisher<'_> {
 
         let npm = self.npm_settings()?;
         let registry = npm.as_ref().map(|npm| Registry::new(npm, &self.plan.folder, &candidate)).transpose()?;
+        let maven = self.maven(self.maven_repository()?, &candidate, Pace::patient(self.options.remote.pace))?;
+        // A published release cannot be changed, so a package that would be refused must be found first.
         if let Some(registry) = &registry {
-            // A published release cannot be changed, so a package that npm would refuse must be found first.
             registry.check()?;
+        }
+        if let Some(maven) = &maven {
+            maven.look()?;
         }
 
         let options = self.github_options();
         let mut outcome = publish::publish_with(&self.job(&candidate, &options), &github, self.options.takeover_after)?;
         if let Some(registry) = &registry {
-            let pushed = registry.push(self.downloads.progress);
-            outcome.npm = Some(pushed.with_context(|| format!("{} is published, but not on npm yet", outcome.tag))?);
+            let pushed = registry.push_all(self.downloads.progress);
+            outcome.set_npm(pushed.with_context(|| format!("{} is published, but not on npm yet", outcome.tag))?);
+        }
+        if let Some(maven) = &maven {
+            let unfinished = || format!("{} is published, but not in the Maven repository yet", outcome.tag);
+            outcome.maven = Some(maven.push().with_context(unfinished)?);
         }
         Ok(outcome)
     }
 
     /// Finds what [`Self::publish`] would do, and writes nothing.
     pub fn dry_run(&self) -> Result<Outcome> {
-        let npm = self.npm_settings()?;
+        let (npm, repository) = (self.npm_settings()?, self.maven_repository()?);
         let github = self.options.remote.dry_run_reader(&self.plan.publishing)?;
         let candidate = self.assemble()?;
         let mut outcome = publish::rehearse(&self.job(&candidate, &self.github_options()), github.as_ref())?;
         if let Some(npm) = npm.filter(|npm| self.options.remote.may_reach(&npm.registry)) {
             match Registry::new(&npm, &self.plan.folder, &candidate)?.check() {
-                Ok(planned) => outcome.npm = Some(planned),
+                Ok(planned) => outcome.set_npm(planned),
                 Err(error) => self.downloads.progress.warn(&describe(&error)),
             }
+        }
+        let repository = repository.filter(|repository| self.options.remote.may_reach(repository));
+        if let Some(maven) = self.maven(repository, &candidate, Pace::single_try())? {
+            outcome.maven = maven.look().inspect_err(|error| self.downloads.progress.warn(&describe(error))).ok();
         }
         Ok(outcome)
     }
@@ -85,6 +98,10 @@ impl Publisher<'_> {
     pub(super) fn connect(&self) -> Result<GitHub<'_>> {
         if let Some(npm) = self.npm_settings()? {
             self.options.remote.require_reach(&npm.registry)?;
+        }
+        if let Some(repository) = self.maven_repository()? {
+            self.options.remote.require_reach(&repository)?;
+            MavenCredentials::from_environment()?;
         }
         self.options.remote.writer(&self.plan.publishing)
     }
@@ -107,16 +124,39 @@ impl Publisher<'_> {
         pipeline::candidate(&matrix, &plan, self.folder, self.options.contents, self.downloads)
     }
 
+    /// `None` with no repository, or if the release has no Android target.
+    fn maven(&self, repository: Option<ServerUrl>, candidate: &Candidate, pace: Pace) -> Result<Option<Maven<'_>>> {
+        let Some(repository) = repository else { return Ok(None) };
+        let credentials = MavenCredentials::from_environment()?;
+        if credentials.is_some() {
+            self.options.remote.warn_if_in_the_clear(&repository, "password");
+        }
+        Maven::new(repository, credentials, candidate, pace, self.downloads.progress)
+    }
+
+    /// `None` if nothing is to be uploaded to one.
+    fn maven_repository(&self) -> Result<Option<ServerUrl>> {
+        let repository = match &self.options.maven {
+            RegistryChoice::AsInMatrix => self.plan.publishing.maven.as_ref().map(|maven| maven.repository.clone()),
+            RegistryChoice::Url(url) => Some(remote::parse("--maven-repository", url)?),
+            RegistryChoice::Nowhere => None,
+        };
+        if repository.is_some() && self.plan.bundles.maven.is_none() {
+            return Err(usage("there is nothing for Maven; add `bundles.maven` to the matrix, or pass --no-maven"));
+        }
+        Ok(repository)
+    }
+
     /// `None` if nothing is to be pushed to npm.
     fn npm_settings(&self) -> Result<Option<NpmPublishing>> {
         let in_matrix = self.plan.publishing.npm.as_ref();
         let settings = match &self.options.npm {
-            NpmChoice::AsInMatrix => in_matrix.cloned(),
-            NpmChoice::Registry(url) => Some(NpmPublishing {
+            RegistryChoice::AsInMatrix => in_matrix.cloned(),
+            RegistryChoice::Url(url) => Some(NpmPublishing {
                 registry: remote::parse("--npm-registry", url)?,
                 access: in_matrix.and_then(|npm| npm.access),
             }),
-            NpmChoice::Nowhere => None,
+            RegistryChoice::Nowhere => None,
         };
         if settings.is_some() && self.plan.bundles.unity.is_none() {
             let advice = "there is no Unity package for npm; add `bundles.unity` to the matrix, or pass --no-npm";

@@ -68,6 +68,12 @@ impl<'a> Remote<'a> {
         Ok(())
     }
 
+    pub fn warn_if_in_the_clear(&self, server: &ServerUrl, secret: &str) {
+        if server.url().scheme() == "http" && !is_this_machine(server) {
+            self.progress.warn(&format!("{server} is not HTTPS, so the {secret} travels in the clear"));
+        }
+    }
+
     fn required_server(&self, settings: &Publishing) -> Result<Server> {
         let unnamed = "no repository is named; pass --repo OWNER/NAME, or set `publish.repo` in the matrix";
         let server = self.server(settings)?.ok_or_else(|| usage(unnamed))?;
@@ -83,8 +89,8 @@ impl<'a> Remote<'a> {
         };
         let Some(repo) = choose_repo(self.repo.as_ref(), settings)? else { return Ok(None) };
         let token = Token::from_environment()?;
-        if token.is_some() && api.url().scheme() == "http" && !is_this_machine(&api) {
-            self.progress.warn(&format!("{api} is not HTTPS, so the token travels in the clear"));
+        if token.is_some() {
+            self.warn_if_in_the_clear(&api, "token");
         }
         Ok(Some(Server { api, repo, token }))
     }

@@ -3,6 +3,7 @@
 pub mod android_manifest;
 pub mod archive;
 pub mod binary;
+pub(crate) mod maven;
 pub mod platform;
 pub mod property_list;
 pub mod version;

@@ -7,7 +7,7 @@ use super::{checks, sbom};
 use crate::{
     formats::{platform::Profile, version::Release},
     package::bundle,
-    recipe::plan::Plan,
+    recipe::{matrix::BundleKind, plan::Plan},
     store::dist::{self, Asset, BundleRecord, Manifest, ReleaseFolder, TargetRecord},
     util::{
         files::{self, Scratch},
@@ -106,6 +106,13 @@ impl Candidate {
 
     pub fn files(&self) -> &[File] {
         &self.files
+    }
+
+    /// The files of one bundle, in its record's order.
+    pub(super) fn bundle(&self, kind: BundleKind) -> Vec<&File> {
+        let records = self.manifest.bundles.iter().filter(|record| record.bundle == kind.name());
+        let assets = records.flat_map(|record| &record.assets);
+        assets.filter_map(|asset| self.files.iter().find(|file| file.asset == *asset)).collect()
     }
 
     /// `SHA256SUMS`, whose own hash names this build.

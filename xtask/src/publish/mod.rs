@@ -10,6 +10,7 @@ mod exports;
 mod find_draft;
 mod github;
 mod history;
+mod maven;
 mod notes;
 mod npm;
 mod other_drafts;
@@ -22,7 +23,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-pub(crate) use self::tag::check_tag;
+pub(crate) use self::{maven::{Maven, MavenCredentials}, tag::check_tag};
 pub use self::{
     candidate::{Candidate, Contents},
     github::{GitHub, Pace, Server, Token},

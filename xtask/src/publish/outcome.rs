@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Job, NpmOutcome};
+use super::{Job, NpmOutcome, maven::MavenOutcome, npm::NpmOutcomes};
 use crate::{formats::version::Release, store::dist::Asset};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -28,7 +28,11 @@ pub struct Outcome {
     /// The assets that this run sent.
     pub uploaded: Vec<String>,
     pub notes: String,
+    /// The main Unity package.
     pub npm: Option<NpmOutcome>,
+    /// Every Unity package, in the order of their pushes.
+    pub(crate) npm_packages: Vec<NpmOutcome>,
+    pub(crate) maven: Option<MavenOutcome>,
 }
 
 impl Outcome {
@@ -44,6 +48,12 @@ impl Outcome {
             uploaded: Vec::new(),
             notes: String::new(),
             npm: None,
+            npm_packages: Vec::new(),
+            maven: None,
         }
+    }
+
+    pub(crate) fn set_npm(&mut self, NpmOutcomes { main, all }: NpmOutcomes) {
+        (self.npm, self.npm_packages) = (Some(main), all);
     }
 }

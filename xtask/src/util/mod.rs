@@ -8,6 +8,7 @@ pub mod interrupt;
 pub mod keywords;
 pub mod markdown;
 pub mod net;
+pub(crate) mod order;
 pub mod progress;
 pub mod secrets;
 pub mod text;

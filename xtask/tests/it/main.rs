@@ -13,6 +13,7 @@ mod publish;
 mod recipe;
 mod released;
 mod rename;
+mod signing;
 mod smoke;
 mod source;
 pub mod support;

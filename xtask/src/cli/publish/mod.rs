@@ -13,7 +13,7 @@ use crate::{
     flow::{
         self,
         ci::actions,
-        publish::{NpmChoice, Publisher},
+        publish::{Publisher, RegistryChoice},
     },
     formats::version::Release,
     publish::{self, Contents, Outcome, State},
@@ -72,23 +72,29 @@ pub struct Options {
     /// On Gitea: take over another build's draft once it has not changed for this long
     #[arg(long, value_name = "SECONDS", default_value_t = publish::TAKEOVER_AFTER.as_secs())]
     takeover_after: u64,
-    /// Leave out the bundles that the matrix switches on, and so npm too
+    /// Leave out the bundles that the matrix switches on, and so npm and Maven too
     #[arg(long)]
     no_bundles: bool,
-    /// Push the Unity package to this npm registry [default: the matrix's `publish.npm.registry`]
+    /// Push the Unity packages to this npm registry [default: the matrix's `publish.npm.registry`]
     #[arg(long, value_name = "URL", conflicts_with_all = ["no_npm", "no_bundles"])]
     npm_registry: Option<String>,
     /// Push nothing to npm
     #[arg(long)]
     no_npm: bool,
+    /// Upload the Maven bundle to this repository [default: the matrix's `publish.maven.repository`]
+    #[arg(long, value_name = "URL", conflicts_with_all = ["no_maven", "no_bundles"])]
+    maven_repository: Option<String>,
+    /// Upload nothing to a Maven repository
+    #[arg(long)]
+    no_maven: bool,
 }
 
 impl Options {
     pub(crate) fn resolve(self, cx: &Context) -> flow::publish::Options<'_> {
-        let npm = match self.npm_registry {
-            Some(url) => NpmChoice::Registry(url),
-            None if self.no_npm || self.no_bundles => NpmChoice::Nowhere,
-            None => NpmChoice::AsInMatrix,
+        let choice = |url: Option<String>, is_skipped: bool| match url {
+            Some(url) => RegistryChoice::Url(url),
+            None if is_skipped || self.no_bundles => RegistryChoice::Nowhere,
+            None => RegistryChoice::AsInMatrix,
         };
         flow::publish::Options {
             remote: self.destination.remote(cx),
@@ -96,7 +102,8 @@ impl Options {
             allow_removed_exports: self.allow_removed_exports,
             takeover_after: Duration::from_secs(self.takeover_after),
             contents: if self.no_bundles { Contents::Targets } else { Contents::TargetsAndBundles },
-            npm,
+            npm: choice(self.npm_registry, self.no_npm),
+            maven: choice(self.maven_repository, self.no_maven),
         }
     }
 }
@@ -139,12 +146,19 @@ fn verdict(Outcome { tag, state, assets, latest, .. }: &Outcome) -> String {
 
 pub fn render(outcome: &Outcome) -> String {
     let notes = (outcome.state == State::DryRun).then(|| outcome.notes.clone());
-    let npm = outcome.npm.as_ref().map(|npm| {
+    let npm = outcome.npm_packages.iter().map(|npm| {
         let package = format!("{}@{}", npm.name, npm.version);
         match &npm.dist_tag {
             None => format!("npm: {} has {package} already", npm.registry),
             Some(tag) => format!("npm: {package} to {}, with the dist-tag `{tag}`", npm.registry),
         }
     });
-    [notes, Some(verdict(outcome)), outcome.url.clone(), npm].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    let maven = outcome.maven.iter().flat_map(|maven| {
+        maven.artifacts.iter().map(|artifact| match artifact.files.len() {
+            0 => format!("Maven: {} has {} already", maven.repository, artifact.coordinates),
+            _ => format!("Maven: {} to {}", artifact.coordinates, maven.repository),
+        })
+    });
+    let release = [notes, Some(verdict(outcome)), outcome.url.clone()].into_iter().flatten();
+    release.chain(npm).chain(maven).collect::<Vec<_>>().join("\n")
 }

@@ -30,37 +30,42 @@ pub struct NativeFile<'a> {
 }
 
 pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
-    let libraries = &bundling.inputs.libraries;
-    let manifest = manifest(bundling)?;
+    let project = bundling.project;
+    let libraries: Vec<&Library> = bundling.inputs.libraries.iter().collect();
+    let mut manifest = manifest(bundling, BundleKind::Aar, &libraries)?;
+    let stated = project.bundles.aar.as_ref().and_then(|settings| settings.package.as_ref());
+    manifest.package = stated.map(ToString::to_string).or(manifest.package).or(Some(project.java_package()));
+    let aar = join(bundling, &libraries, &manifest, project.cmake_name())?;
+    Ok(Written::package(package::write(&aar, &bundling.staged.join(project.asset(".aar")))?))
+}
+
+/// The files of one AAR that holds all these libraries.
+pub fn join(bundling: &Bundling<'_>, libraries: &[&Library], manifest: &Manifest, prefab_name: &str) -> Result<Entries> {
     let mut aar = merge_upstream_aars(libraries)?;
-    let files: Vec<NativeFile<'_>> = libraries.iter().flat_map(native_files).collect();
+    let files: Vec<NativeFile<'_>> = libraries.iter().flat_map(|library| native_files(library)).collect();
     for file in files.iter().filter(|file| file.library.dynamic) {
         add_once(&mut aar, &format!("jni/{}/{}", file.abi, file.name), &file.content, file.library)?;
     }
-    prefab::add(&mut aar, bundling.project, &files, manifest.min_sdk)?;
+    if !files.is_empty() {
+        prefab::add(&mut aar, bundling.project, prefab_name, &files, manifest.min_sdk)?;
+    }
     for (name, text) in bundling.inputs.licenses("LICENSE", NOTICES) {
         aar.replace(rel(name)?, text)?;
     }
     manifest.complete(&mut aar)?;
-    Ok(Written::package(package::write(&aar, &bundling.staged.join(bundling.project.asset(".aar")))?))
+    Ok(aar)
 }
 
 /// The upstream AARs' manifests as one, with what all the libraries need.
-fn manifest(bundling: &Bundling<'_>) -> Result<Manifest> {
-    let libraries: Vec<&Library> = bundling.inputs.libraries.iter().collect();
+pub fn manifest(bundling: &Bundling<'_>, kind: BundleKind, libraries: &[&Library]) -> Result<Manifest> {
     let mut manifest = Manifest::default();
-    for library in &libraries {
+    for library in libraries {
         if let Form::Aar(upstream) = &library.form {
             manifest.merge(Manifest::of_aar(upstream)?);
         }
         manifest.min_sdk = manifest.min_sdk.max(library.api_level());
     }
-    manifest.opencl = bundling.declares_opencl(BundleKind::Aar, &libraries);
-    if let Some(stated) = bundling.project.bundles.aar.as_ref().and_then(|settings| settings.package.as_ref()) {
-        manifest.package = Some(stated.to_string());
-    } else if manifest.package.is_none() {
-        manifest.package = Some(bundling.project.java_package());
-    }
+    manifest.opencl = bundling.declares_opencl(kind, libraries);
     Ok(manifest)
 }
 
@@ -91,7 +96,7 @@ fn native_files(library: &Library) -> Vec<NativeFile<'_>> {
 }
 
 /// The files of the upstream's AARs, less their manifests and native libraries, which are laid out afresh.
-fn merge_upstream_aars(libraries: &[Library]) -> Result<Entries> {
+fn merge_upstream_aars(libraries: &[&Library]) -> Result<Entries> {
     let mut aar = Entries::new();
     // Gradle reads these files line by line, so those of several AARs are joined.
     let mut lists: BTreeMap<&str, Vec<u8>> = BTreeMap::new();
@@ -138,7 +143,7 @@ pub fn add_once(aar: &mut Entries, path: &str, content: &Content, library: &Libr
     let Some(present) = aar.get(path) else { return aar.add(rel(path)?, content.clone()) };
     ensure!(
         present == content || present.read()? == content.read()?,
-        "`{}` and another library bring different files for `{path}`; leave one out with `bundles.aar.when` or --include",
+        "`{}` and another library bring different files for `{path}`; leave one out with the bundle's `when` or --include",
         library.path
     );
     Ok(())
@@ -161,7 +166,7 @@ mod tests {
     fn merged_aars_keep_every_class_and_rule() {
         let core = upstream("core.aar", &[("classes.jar", "core"), ("proguard.txt", "-keep A"), ("jni/x86/a.so", "")]);
         let gpu = upstream("gpu.aar", &[("classes.jar", "gpu"), ("proguard.txt", "-keep B")]);
-        let merged = merge_upstream_aars(&[core, gpu]).unwrap();
+        let merged = merge_upstream_aars(&[&core, &gpu]).unwrap();
         let text = |path| String::from_utf8(merged.get(path).unwrap().read().unwrap()).unwrap();
         assert_eq!(
             [text("classes.jar"), text("libs/gpu.jar"), text("proguard.txt")],
@@ -173,7 +178,7 @@ mod tests {
     #[test]
     fn two_different_files_of_one_name_are_refused() {
         let aars = [upstream("a.aar", &[("assets/x", "1")]), upstream("b.aar", &[("assets/x", "2")])];
-        let error = merge_upstream_aars(&aars).unwrap_err().to_string();
+        let error = merge_upstream_aars(&aars.each_ref()).unwrap_err().to_string();
         assert!(error.starts_with("`b.aar` and another library bring different files for `assets/x`"), "{error}");
     }
 }

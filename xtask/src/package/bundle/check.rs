@@ -9,22 +9,25 @@ use crate::{
     store::dist::Role,
 };
 
-pub fn audit(bundling: &Bundling<'_>, kind: BundleKind, sources: &Sources, written: &Written) -> Result<Report> {
+pub fn report(bundling: &Bundling<'_>, kind: BundleKind, sources: &Sources, written: &Written) -> Result<Report> {
     let mut promises = Promises::of_bundle(sources.targets());
     promises.waivers.extend(waivers(bundling, kind, sources));
+    promises.bindings = written.bindings.clone();
     let mut packages = Vec::new();
     for asset in written.assets.iter().filter(|asset| written.roles.of(asset) == Role::Package) {
         packages.push(audit::scan(&bundling.staged.join(&asset.name))?);
     }
-    let report = audit::check_packages(&packages, &promises, None);
-    // Warnings about a target's libraries were shown when it was built.
-    if sources.targets().is_empty() && report.passed() {
-        for finding in report.findings.iter().filter(|finding| finding.waived.is_none()) {
+    Ok(audit::check_packages(&packages, &promises, None))
+}
+
+/// Other warnings about a target's libraries were shown when it was built.
+pub fn show_new_warnings(bundling: &Bundling<'_>, sources: &Sources, report: &Report) {
+    for finding in report.findings.iter().filter(|finding| finding.waived.is_none()) {
+        if sources.targets().is_empty() || matches!(finding.rule, AuditRule::Bindings | AuditRule::LfsPointer) {
             let (member, message) = (audit::printable(&finding.member), audit::printable(&finding.message));
             bundling.progress.warn(&format!("{member}: {message}"));
         }
     }
-    Ok(report)
 }
 
 fn waivers(bundling: &Bundling<'_>, kind: BundleKind, sources: &Sources) -> Vec<Waiver> {

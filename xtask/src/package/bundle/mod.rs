@@ -1,7 +1,7 @@
 //! Joins built or prebuilt libraries into packages for Unity, Gradle and Xcode.
 //!
-//! `sources` chooses the archives or folders, and `inputs` reads them. `unity`, `aar` and `xcframework` each lay the
-//! libraries out, and `check` audits the result.
+//! `sources` chooses the archives or folders, and `inputs` reads them. `unity`, `aar`, `maven` and `xcframework` each
+//! lay the libraries out, and `check` audits the result.
 
 mod aar;
 mod check;
@@ -10,6 +10,7 @@ mod framework;
 mod inputs;
 mod library;
 mod link_needs;
+mod maven;
 mod prefab;
 mod project;
 mod signing;
@@ -18,6 +19,8 @@ mod swift_package;
 mod system_symbols;
 mod unity;
 mod xcframework;
+
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -28,7 +31,8 @@ use self::{
 };
 pub use self::{project::Project, sources::Sources, unity::Update};
 use crate::{
-    formats::archive::Content,
+    check::audit::Bindings,
+    formats::archive::{Content, Entries},
     recipe::{matrix::BundleKind, plan::Plan},
     store::dist::{self, Asset, AuditRecord, BundleRecord, ReleaseFolder, Role, Roles, TargetRecord},
     util::{
@@ -86,15 +90,17 @@ pub fn build(
     let scratch = Scratch::new()?;
     let bundling = Bundling::new(project, kind, sources, scratch.path(), progress)?;
     let written = match kind {
-        BundleKind::Unity => unity::assemble(&bundling, None)?.write(&bundling)?,
+        BundleKind::Unity => unity::make(&bundling)?,
         BundleKind::Aar => aar::make(&bundling)?,
         BundleKind::Xcframework => xcframework::make(&bundling)?,
+        BundleKind::Maven => maven::make(&bundling)?,
     };
-    let report = check::audit(&bundling, kind, sources, &written)?;
+    let report = check::report(&bundling, kind, sources, &written)?;
     if !report.passed() {
         reject(kind, &written.assets, &bundling.staged, folder)?;
         bail!("the {kind} bundle failed its audit, and is in `{}`; {AUDIT_ADVICE}\n\n{report}", folder.rejected());
     }
+    check::show_new_warnings(&bundling, sources, &report);
     let record = record(project, kind, sources, key, report.record(), written.assets);
     folder.add_bundle_with_roles(&record, &written.roles, &bundling.staged)?;
     folder.reindex()?;
@@ -113,7 +119,7 @@ fn reject(kind: BundleKind, assets: &[Asset], staged: &Utf8Path, folder: &Releas
     Ok(())
 }
 
-/// Brings a Unity package's folder up to date. Nothing is written unless the package passes its audit.
+/// Brings a Unity package's folder, or a folder of packages, up to date. Nothing is written unless the audit passes.
 pub fn update_unity(
     project: &Project,
     sources: &Sources,
@@ -121,15 +127,9 @@ pub fn update_unity(
     dry_run: bool,
     progress: &dyn Progress,
 ) -> Result<Update> {
-    let folder = unity::PackageFolder::read(into)?;
     let scratch = Scratch::new()?;
     let bundling = Bundling::new(project, BundleKind::Unity, sources, scratch.path(), progress)?;
-    let package = unity::assemble(&bundling, Some(&folder))?;
-    let report = check::audit(&bundling, BundleKind::Unity, sources, &package.write(&bundling)?)?;
-    if !report.passed() {
-        bail!("the unity bundle failed its audit, so `{into}` is unchanged; {AUDIT_ADVICE}\n\n{report}");
-    }
-    folder.update(&package, dry_run, progress)
+    unity::update(&bundling, sources, into, dry_run)
 }
 
 /// The making of one bundle: what it is made of, and where its files are written.
@@ -163,6 +163,13 @@ impl<'a> Bundling<'a> {
         })
     }
 
+    /// The entries as a zip, to go inside another archive.
+    fn zipped(&self, entries: &Entries) -> Result<Content> {
+        let file = Utf8PathBuf::try_from(tempfile::tempdir_in(self.scratch)?.keep())?.join("inner.zip");
+        super::write(entries, &file)?;
+        Ok(Content::File(file))
+    }
+
     /// Whether a bundle of these Android libraries declares OpenCL in a manifest.
     ///
     /// A file name is enough, since a missing entry costs an app its GPU and a spare one costs nothing. A target
@@ -188,6 +195,8 @@ impl<'a> Bundling<'a> {
 struct Written {
     assets: Vec<Asset>,
     roles: Roles,
+    /// The C# that is in them.
+    bindings: Option<Arc<Bindings>>,
 }
 
 impl Written {
@@ -208,8 +217,10 @@ impl Written {
 fn key(project: &Project, kind: BundleKind, sources: &Sources) -> Result<Option<Sha256>> {
     let mut own_files = Vec::new();
     if kind == BundleKind::Unity {
-        for (path, content) in unity::own_folder(project)?.files.iter() {
-            own_files.push((path.clone(), Sha256::of(content.read()?)));
+        for folder in unity::own_folders(project)? {
+            for (path, content) in folder.files.iter() {
+                own_files.push((path.clone(), Sha256::of(content.read()?)));
+            }
         }
     }
     let settings = (project.recipe, &project.bundles, &project.publishing, &project.waivers);

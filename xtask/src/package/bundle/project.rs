@@ -74,9 +74,15 @@ impl Project {
         let setting = match kind {
             BundleKind::Unity => self.bundles.unity.as_ref().and_then(|unity| unity.opencl),
             BundleKind::Aar => self.bundles.aar.as_ref().and_then(|aar| aar.opencl),
+            BundleKind::Maven => self.bundles.maven.as_ref().and_then(|maven| maven.opencl),
             BundleKind::Xcframework => None,
         };
         setting == Some(false)
+    }
+
+    /// What `find_package` calls it.
+    pub(super) fn cmake_name(&self) -> &Name {
+        self.packaging.cmake_name.as_ref().unwrap_or(&self.name)
     }
 
     pub(super) fn identity(&self) -> Identity {

@@ -153,7 +153,7 @@ fn belongs(project: &Project, kind: BundleKind, target: &str, os: Os, archs: &[A
 fn is_for_system(kind: BundleKind, os: Os) -> bool {
     match kind {
         BundleKind::Unity => true,
-        BundleKind::Aar => os == Os::Android,
+        BundleKind::Aar | BundleKind::Maven => os == Os::Android,
         BundleKind::Xcframework => os.is_apple(),
     }
 }

@@ -63,7 +63,7 @@ fn text_of(object: &CstObject, key: &str) -> Option<String> {
 }
 
 /// The value in the type of the parser that keeps comments.
-fn to_cst(value: &Value) -> CstInputValue {
+pub(crate) fn to_cst(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),

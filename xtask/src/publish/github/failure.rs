@@ -35,6 +35,11 @@ impl Pace {
     pub fn single_try() -> Self {
         Self { step: Duration::ZERO, retries: 0 }
     }
+
+    /// The wait before each further try of a request that keeps failing.
+    pub(crate) fn waits(self) -> impl Iterator<Item = Duration> {
+        (0..self.retries).map(move |failures| self.step * (1 << failures))
+    }
 }
 
 /// Counts the failures of one piece of work.

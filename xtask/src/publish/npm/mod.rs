@@ -1,4 +1,4 @@
-//! Pushes the Unity package to an npm registry, through the npm client and with its credentials.
+//! Pushes the Unity packages to an npm registry, through the npm client and with its credentials.
 
 mod client;
 mod trusted;
@@ -11,7 +11,7 @@ use self::client::Npm;
 use super::Candidate;
 use crate::{
     formats::version::Release,
-    recipe::matrix::{NpmPublishing, ServerUrl},
+    recipe::matrix::{BundleKind, NpmPublishing, ServerUrl},
     util::{files, progress::Progress},
 };
 
@@ -25,26 +25,77 @@ pub struct NpmOutcome {
     pub dist_tag: Option<String>,
 }
 
-/// One tarball and the registry that it is bound for.
+pub(crate) struct NpmOutcomes {
+    pub main: NpmOutcome,
+    /// In the order of their pushes.
+    pub all: Vec<NpmOutcome>,
+}
+
+/// A release's Unity packages, and the registry that they are bound for.
 pub struct Registry<'a> {
     settings: &'a NpmPublishing,
     npm: Npm<'a>,
-    tarball: Utf8PathBuf,
+    /// Each after those that it depends on, as the bundle's record lists them.
+    tarballs: Vec<Utf8PathBuf>,
+    /// The main package's place among them.
+    main: usize,
 }
 
 impl<'a> Registry<'a> {
     pub fn new(settings: &'a NpmPublishing, project: &'a Utf8Path, candidate: &Candidate) -> Result<Self> {
-        let unity = candidate.manifest().bundles.iter().find(|record| &*record.bundle == "unity");
-        let tarball = unity.and_then(|record| record.package());
-        let tarball = candidate.files().iter().find(|file| Some(&file.asset) == tarball).context(
+        let packages = candidate.bundle(BundleKind::Unity);
+        let main_name = format!("{}-{}-unity.tgz", candidate.manifest().name, candidate.release());
+        let main = packages.iter().position(|file| file.asset.name == main_name).context(
             "there is no Unity package to push to npm; switch on `bundles.unity` in the matrix, or pass --no-npm",
         )?;
-        Ok(Self { settings, npm: Npm::find(&settings.registry, project)?, tarball: files::absolute(&tarball.path)? })
+        let tarballs = packages.iter().map(|file| files::absolute(&file.path)).collect::<Result<_>>()?;
+        Ok(Self { settings, npm: Npm::find(&settings.registry, project)?, tarballs, main })
     }
 
-    /// Reads what the registry holds. Fails if it has this version with other content.
+    /// Reads what the registry holds of the main package. Fails if it has any package's version with other content.
     pub fn look(&self) -> Result<NpmOutcome> {
-        let package = self.npm.describe(&self.tarball)?;
+        Ok(self.for_each(|tarball| self.look_for(tarball))?.main)
+    }
+
+    /// As [`Self::look`], but also fails if a push depends on trusted publishing, which would refuse that package.
+    pub(crate) fn check(&self) -> Result<NpmOutcomes> {
+        self.for_each(|tarball| {
+            let outcome = self.look_for(tarball)?;
+            if outcome.dist_tag.is_some()
+                && let Some(problem) = trusted::problem_with(tarball)?
+                && self.npm.is_logged_out()?
+            {
+                let NpmOutcome { registry, name, .. } = outcome;
+                bail!("npm is not logged in to {registry}, and trusted publishing would refuse {name}: {problem}");
+            }
+            Ok(outcome)
+        })
+    }
+
+    /// Pushes every package, and says what became of the main one.
+    pub fn push(&self, progress: &dyn Progress) -> Result<NpmOutcome> {
+        Ok(self.push_all(progress)?.main)
+    }
+
+    /// Stops at the first failure, so that the registry never has a package without its dependencies.
+    pub(crate) fn push_all(&self, progress: &dyn Progress) -> Result<NpmOutcomes> {
+        self.for_each(|tarball| {
+            let outcome = self.look_for(tarball)?;
+            if let NpmOutcome { registry, name, version, dist_tag: Some(tag) } = &outcome {
+                progress.step(&format!("pushing {name}@{version} to {registry} as `{tag}`"));
+                self.npm.publish(tarball, name, tag, self.settings.access)?;
+            }
+            Ok(outcome)
+        })
+    }
+
+    fn for_each(&self, step: impl Fn(&Utf8Path) -> Result<NpmOutcome>) -> Result<NpmOutcomes> {
+        let all: Vec<NpmOutcome> = self.tarballs.iter().map(|tarball| step(tarball)).collect::<Result<_>>()?;
+        Ok(NpmOutcomes { main: all[self.main].clone(), all })
+    }
+
+    fn look_for(&self, tarball: &Utf8Path) -> Result<NpmOutcome> {
+        let package = self.npm.describe(tarball)?;
         let (name, version) = (package.name, package.version);
         let registry = self.settings.registry.clone();
         let versions = self.npm.versions(&name)?;
@@ -57,30 +108,6 @@ impl<'a> Registry<'a> {
             "{registry} has {name}@{version} with other content, and npm never replaces a version; release the next -pN"
         );
         Ok(NpmOutcome { registry, name, version, dist_tag: None })
-    }
-
-    /// As [`Self::look`], but also fails if the push depends on trusted publishing, which would refuse this package.
-    pub(crate) fn check(&self) -> Result<NpmOutcome> {
-        let outcome = self.look()?;
-        if outcome.dist_tag.is_some()
-            && let Some(problem) = trusted::problem_with(&self.tarball)?
-            && self.npm.is_logged_out()?
-        {
-            bail!(
-                "npm is not logged in to {}, and trusted publishing would refuse the package: {problem}",
-                outcome.registry
-            );
-        }
-        Ok(outcome)
-    }
-
-    pub fn push(&self, progress: &dyn Progress) -> Result<NpmOutcome> {
-        let outcome = self.look()?;
-        if let Some(tag) = &outcome.dist_tag {
-            progress.step(&format!("pushing {}@{} to {} as `{tag}`", outcome.name, outcome.version, outcome.registry));
-            self.npm.publish(&self.tarball, &outcome.name, tag, self.settings.access)?;
-        }
-        Ok(outcome)
     }
 }
 

@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{LinkRule, Name, OneOrMany, When};
-use crate::util::{
+use super::{LinkRule, MavenBundle, Name, OneOrMany, When};
+use crate::{formats::version::Release, util::{
     files::RelPath,
     keywords::{keywords, written_as_text},
-};
+}};
 
 /// A bundle is switched on by its key, even an empty one: `aar: {}`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +25,9 @@ pub struct Bundles {
     /// Xcframeworks and a Package.swift.
     #[serde(default, deserialize_with = "present")]
     pub xcframework: Option<XcframeworkBundle>,
+    /// Android archives in a Maven repository.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub maven: Option<MavenBundle>,
 }
 
 /// Reads a key that has nothing after its colon as `{}`, where serde would read it as absent.
@@ -37,6 +40,7 @@ keywords! {
         Unity = "unity",
         Aar = "aar",
         Xcframework = "xcframework",
+        Maven = "maven",
     }
 }
 
@@ -61,12 +65,14 @@ impl Bundles {
             BundleKind::Unity => self.unity.as_ref().map(|unity| &unity.when),
             BundleKind::Aar => self.aar.as_ref().map(|aar| &aar.when),
             BundleKind::Xcframework => self.xcframework.as_ref().map(|xcframework| &xcframework.when),
+            BundleKind::Maven => self.maven.as_ref().map(|maven| &maven.when),
         }
     }
 
     pub fn whens(&self) -> Vec<&When> {
         let of_plugins = self.unity.iter().flat_map(|unity| &unity.plugins).map(|plugin| &plugin.when);
-        BundleKind::ALL.iter().filter_map(|kind| self.selector(*kind)).chain(of_plugins).collect()
+        let of_artifacts = self.maven.iter().flat_map(|maven| maven.artifacts.values()).map(|artifact| &artifact.when);
+        BundleKind::ALL.iter().filter_map(|kind| self.selector(*kind)).chain(of_plugins).chain(of_artifacts).collect()
     }
 }
 
@@ -84,7 +90,7 @@ pub struct UnityBundle {
     pub unity: Option<String>,
     /// How the package's version is spelt.
     #[serde(default)]
-    pub version: UnityVersion,
+    pub version: VersionSpelling,
     /// Your own part of the package, relative to the matrix: C#, package.json, .meta files.
     pub folder: Option<String>,
     /// `false` leaves out OpenCL's `uses-native-library` entries, which Gradle rejects before Unity 2021.3.37.
@@ -95,16 +101,60 @@ pub struct UnityBundle {
     /// GUIDs to keep, by path in the package.
     #[serde(default)]
     pub guids: IndexMap<RelPath, Guid>,
+    /// More packages, which are released in step with this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub companions: Vec<Companion>,
+    /// Replace the plugins that the packages have and set their versions, but add nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replace_only: bool,
+    /// Functions that the C# may import though no plugin exports them. `*` works.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub optional_imports: Vec<String>,
+}
+
+impl UnityBundle {
+    /// The main package's own settings, and then each companion's.
+    pub(crate) fn packages(&self) -> Vec<Companion> {
+        let Self { package, folder, display_name, guids, companions, .. } = self.clone();
+        let main = Companion { package, folder, display_name, guids, depends: OneOrMany::default() };
+        [vec![main], companions].concat()
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Companion {
+    /// Its name. Default: that in the `folder`'s package.json.
+    pub package: Option<UnityName>,
+    /// Your own part of it, relative to the matrix.
+    pub folder: Option<String>,
+    /// What the Package Manager window shows. Default: its name.
+    pub display_name: Option<String>,
+    /// Packages of the bundle that it needs, besides those that its package.json lists.
+    #[serde(default)]
+    pub depends: OneOrMany<UnityName>,
+    /// GUIDs to keep, by path in the package.
+    #[serde(default)]
+    pub guids: IndexMap<RelPath, Guid>,
 }
 
 keywords! {
     #[derive(Default)]
-    UnityVersion, "spelling of the version" {
+    VersionSpelling, "spelling of the version" {
         /// 2.19.103, which sorts as releases do.
         #[default]
         Ordered = "ordered",
-        /// 2.19.0-p3, which SemVer sorts below 2.19.0.
+        /// 2.19.0-p3, which SemVer and Gradle sort below 2.19.0.
         Release = "release",
+    }
+}
+
+impl VersionSpelling {
+    pub(crate) fn of(self, release: &Release) -> String {
+        match self {
+            Self::Ordered => release.ordered().to_string(),
+            Self::Release => release.spelt_as_semver(),
+        }
     }
 }
 
@@ -126,6 +176,9 @@ pub struct PluginRule {
     /// System frameworks that an iOS app must link for it, such as Metal.
     #[serde(default)]
     pub frameworks: Vec<Name>,
+    /// The companion that gets it. Default: the main package.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<UnityName>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -191,4 +244,5 @@ patterned!(
     r"^[A-Za-z](?-u:\w)*(\.[A-Za-z](?-u:\w)*)+$",
     "a Java package of two or more names, such as com.example.hello"
 );
+patterned!(MavenGroup, r"^(?-u:[\w-])+(\.(?-u:[\w-])+)*$", "a Maven group, such as com.example");
 patterned!(Guid, r"^[0-9a-fA-F]{32}$", "a GUID of 32 hexadecimal digits, as in a .meta file");

@@ -6,6 +6,7 @@ mod debugging;
 pub(crate) mod diff_file;
 pub(crate) mod line_ends;
 mod linking;
+mod maven;
 mod needs;
 mod packaging;
 mod patch;
@@ -27,7 +28,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use self::added_files::AddedFile;
 pub(crate) use self::validate::{is_bazel_release, label_problem, min_os_problem, unknown_version};
 pub use self::{
-    bundles::*, debugging::*, linking::*, needs::*, packaging::*, patch::*, publishing::*, signing::*, smoke::*,
+    bundles::*, debugging::*, linking::*, maven::*, needs::*, packaging::*, patch::*, publishing::*, signing::*, smoke::*,
     spec::*, values::*, when::*,
 };
 use crate::{

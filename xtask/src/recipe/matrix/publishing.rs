@@ -19,8 +19,11 @@ pub struct Publishing {
     /// Begins every tag: with `v`, 2.19.0-p1 is tagged v2.19.0-p1. Default: nothing.
     #[serde(default)]
     pub tag_prefix: TagPrefix,
-    /// Also push the Unity package to an npm registry.
+    /// Also push the Unity packages to an npm registry.
     pub npm: Option<NpmPublishing>,
+    /// Also upload the Maven bundle to a repository.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub maven: Option<MavenPublishing>,
 }
 
 impl Publishing {
@@ -42,6 +45,13 @@ pub struct NpmPublishing {
     pub registry: ServerUrl,
     /// Passed to `npm publish --access`.
     pub access: Option<NpmAccess>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MavenPublishing {
+    /// The repository's URL. Its credentials come from MAVEN_USERNAME and MAVEN_PASSWORD.
+    pub repository: ServerUrl,
 }
 
 keywords! {

@@ -56,6 +56,16 @@ pub fn check(spec: &Spec, document: &Document) -> Result<()> {
             at(&[&"bundles", &"xcframework", &"link", &index], link.check(&xcframework.frameworks))?;
         }
     }
+    for (index, companion) in spec.bundles.unity.iter().flat_map(|unity| &unity.companions).enumerate() {
+        let is_named = companion.package.is_some() || companion.folder.is_some();
+        at(&[&"bundles", &"unity", &"companions", &index], require(is_named, "", "give its `folder` or `package`"))?;
+    }
+    if let Some(maven) = &spec.bundles.maven {
+        at(&[&"bundles"], require(maven.group.is_some(), "maven", "there is no `group`; give one such as com.example"))?;
+        for (id, artifact) in &maven.artifacts {
+            at(&[&"bundles", &"maven", &"artifacts", id], maven.check(artifact))?;
+        }
+    }
     for (index, each) in spec.signing.iter().enumerate() {
         at(&[&"signing", &index, &"when"], when(spec, &each.when))?;
         at(&[&"signing", &index], each.check())?;

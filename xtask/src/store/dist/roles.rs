@@ -17,7 +17,7 @@ pub(crate) enum Role {
     Archive,
     /// The debug information of a target's libraries.
     Symbols,
-    /// A bundle's Unity package, AAR or zipped xcframework.
+    /// A bundle's Unity package, AAR, zipped xcframework or zipped Maven repository.
     Package,
     /// The `Package.swift` that offers the xcframeworks to SwiftPM.
     SwiftManifest,
@@ -91,13 +91,6 @@ impl Roles {
 impl TargetRecord {
     /// The asset that holds the libraries. Every record lists it first, for readers that know no roles.
     pub(crate) fn archive(&self) -> Option<&Asset> {
-        self.assets.first()
-    }
-}
-
-impl BundleRecord {
-    /// The package of a bundle that has just one, as Unity's does.
-    pub(crate) fn package(&self) -> Option<&Asset> {
         self.assets.first()
     }
 }

@@ -37,6 +37,15 @@ impl Batch {
         self.put(path, |staged| Ok(std::fs::write(staged, bytes)?))
     }
 
+    /// As [`Self::write`], but a file that is replaced passes on its mode, which git tracks too.
+    pub(crate) fn rewrite(&mut self, path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.put(path, |staged| {
+            std::fs::write(staged, bytes)?;
+            let present = path.metadata().ok().filter(|present| cfg!(unix) && present.is_file());
+            Ok(present.map_or(Ok(()), |present| std::fs::set_permissions(staged, present.permissions()))?)
+        })
+    }
+
     /// Takes a finished file, which may be on another disk.
     pub(crate) fn move_in(&mut self, finished: &Utf8Path, path: &Utf8Path) -> Result<()> {
         self.put(path, |staged| move_into_place(finished, staged))

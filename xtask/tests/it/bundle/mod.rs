@@ -1,10 +1,13 @@
-//! Unity packages, AARs and xcframeworks, made from the example, which does not build on Windows.
+//! Unity packages, AARs, Maven repositories and xcframeworks, made from the example, which does not build on Windows.
 #![cfg(unix)]
 
 mod aar;
+mod maven;
 mod records;
 mod release;
+mod swift_package;
 mod unity;
+mod unity_packages;
 mod xcframework;
 
 use std::process::Command;

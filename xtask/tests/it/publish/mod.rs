@@ -1,11 +1,13 @@
 //! `version`, `publish`, `release`, `ci` and the workflows.
 
 mod checks;
-mod fake;
+pub mod fake;
 mod faults;
 #[cfg(target_os = "linux")]
 mod gitea;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod maven;
 mod notes;
 #[cfg(target_os = "linux")]
 mod npm;

@@ -82,12 +82,17 @@ struct Verdaccio {
 impl Verdaccio {
     /// It has no uplinks, and lets anyone publish.
     fn start() -> Self {
+        Self::with_rules("")
+    }
+
+    /// `rules` come before the one for all packages.
+    fn with_rules(rules: &str) -> Self {
         let (home, port) = (support::scratch(), free_port());
         let (address, config) = (format!("127.0.0.1:{port}"), home.path().join("config.yaml"));
         support::put(
             &config,
-            "storage: ./storage\nmax_body_size: 100mb\nweb: { enable: false }\n\
-             auth: { htpasswd: { file: ./htpasswd } }\npackages: { '**': { access: $all, publish: $all } }\n",
+            format!("storage: ./storage\nmax_body_size: 100mb\nweb: {{ enable: false }}\n\
+             auth: {{ htpasswd: {{ file: ./htpasswd }} }}\npackages: {{ {rules} '**': {{ access: $all, publish: $all }} }}\n"),
         );
         let program = installed("verdaccio@6.1.6").join("verdaccio/bin/verdaccio");
         let mut node = Command::new("node");
@@ -167,4 +172,40 @@ fn a_caret_range_picks_p10_after_p2_and_no_later_push_moves_latest_back(version:
     assert!(
         files.any(|file| file.file_name() == "libtensorflowlite_c.so" && file.metadata().unwrap().len() > 4_000_000)
     );
+}
+
+#[test]
+fn companions_are_pushed_after_their_dependencies_and_a_rerun_finishes_them() {
+    let (verdaccio, fake) = (Verdaccio::start(), Fake::start());
+    let (project, npm) = (project(&verdaccio.url), Client::new(NPM_12, &verdaccio.url, "anyone"));
+    let matrix = fs_err::read_to_string(project.path().join("matrix.yaml")).unwrap();
+    let companions = "folder: unity, companions: [{ folder: vision }, { folder: common }]";
+    support::put(project.path().join("matrix.yaml"), matrix.replace("folder: unity", companions));
+    support::put(project.path().join("unity/Build.txt"), "");
+    for (name, needs) in [("vision", "com.example.common"), ("common", PACKAGE)] {
+        let manifest = json!({ "name": format!("com.example.{name}"), "dependencies": { needs: "0.0.1" } });
+        support::put(project.path().join(name).join("package.json"), manifest.to_string());
+    }
+    let release = |fake: &Fake, npm: &Client| {
+        let mut command = project.slipway(&["release", "--version", "2.19.0", "--cache-dir", "cache", "--json"]);
+        npm.configure(fake.aim(&mut command)).args(["--npm-registry", &npm.registry]).run()
+    };
+
+    // This registry refuses the middle package, so it must not get the last.
+    let refusing = Verdaccio::with_rules("com.example.common: { access: $all, publish: owner },");
+    let refused = Client::new(NPM_12, &refusing.url, "anyone");
+    release(&fake, &refused).exits(1).says("not on npm yet").says("pushing com.example.common").never_says("vision@");
+
+    npm.run(&["publish", project.dist("2.19.0").join("tflite-2.19.0-unity.tgz").as_str()]);
+    let outcome = release(&fake, &npm).ok().json();
+    let pushed = outcome["npm_packages"].as_array().unwrap().iter().map(|it| json!([it["name"], it["dist_tag"]]));
+    let expected = json!([[PACKAGE, null], ["com.example.common", "latest"], ["com.example.vision", "latest"]]);
+    assert_eq!((Value::from_iter(pushed), &outcome["npm"]["name"]), (expected, &json!(PACKAGE)));
+    npm.run(&["install", "com.example.vision", "--prefix", "game", "--no-audit", "--no-fund"]);
+    assert!(npm.home.path().join("game/node_modules").join(PACKAGE).join("Plugins/Windows").is_dir());
+
+    support::put(project.path().join("vision/New.cs"), "");
+    let elsewhere = Fake::start();
+    release(&elsewhere, &npm).exits(1).says("com.example.vision@2.19.100 with other content");
+    assert!(elsewhere.state().repository.releases.is_empty());
 }

@@ -4,34 +4,40 @@ use std::collections::BTreeMap;
 
 use super::{Audit, exports};
 use crate::{
-    check::audit::{Finding, Part, csharp::Import, package::stem, report::mismatch, system},
-    formats::{binary::Platform, platform::Os},
+    check::audit::{Finding, Member, Package, Part, csharp::{Import, LINKED_IN}, package::stem, report::mismatch, system},
+    formats::{binary::{Format, Platform}, platform::Os},
     recipe::matrix::AuditRule::Bindings,
 };
 
-/// Unity's name for whatever is linked into the app.
-const LINKED_IN: &str = "__Internal";
-
 pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     let Some(bindings) = &audit.promises.bindings else { return Vec::new() };
+    let binaries = audit.packages.iter().flat_map(Package::binaries);
+    let pointers: Vec<&Member> = binaries.filter(|(_, it)| it.format == Format::LfsPointer).map(|(it, _)| it).collect();
     let mut findings = Vec::new();
     for build in exports::builds(&audit.parts) {
         if let Some((os, platform)) = build[0].os().zip(build[0].platform) {
-            findings.extend(check_build(&build, platform, bindings.on(os)));
+            findings.extend(check_build(&build, platform, bindings.on(os), &pointers));
         }
     }
     findings
 }
 
 /// `build` is the libraries of one platform and processor.
-fn check_build(build: &[Part<'_>], platform: Platform, imports: &[Import]) -> Vec<Finding> {
+fn check_build(build: &[Part<'_>], platform: Platform, imports: &[Import], pointers: &[&Member]) -> Vec<Finding> {
     let mut by_library: BTreeMap<&str, Vec<&Import>> = BTreeMap::new();
     for import in imports.iter().filter(|import| !is_system(platform, &import.library)) {
         by_library.entry(&import.library).or_default().push(import);
     }
+    let mut findings = Vec::new();
+    by_library.retain(|library, imports| {
+        let required: Vec<&str> = imports.iter().map(|import| import.entry_point.as_str()).collect();
+        let is_open = files_named(build, library).is_empty() && !exports::missing(build, &required).1.is_empty();
+        let suspects: Vec<&&Member> = pointers.iter().filter(|it| is_open && may_stand_for(it, library, platform)).collect();
+        findings.extend(suspects.iter().map(|pointer| unchecked(pointer, library)));
+        suspects.is_empty()
+    });
     let ships_any = by_library.iter().any(|(library, imports)| is_shipped(build, library, imports));
 
-    let mut findings = Vec::new();
     for (library, imports) in &by_library {
         // Bindings often cover optional libraries, such as a GPU delegate, that ship apart.
         if ships_any && *library != LINKED_IN && !is_shipped(build, library, imports) {
@@ -56,6 +62,25 @@ fn is_shipped(build: &[Part<'_>], library: &str, imports: &[&Import]) -> bool {
 
 fn files_named<'a>(build: &[Part<'a>], library: &str) -> Vec<Part<'a>> {
     build.iter().copied().filter(|part| stem(part.member.name()) == stem(library)).collect()
+}
+
+/// Whether the file behind a Git LFS pointer may be this platform's `library`, or hold it.
+fn may_stand_for(pointer: &Member, library: &str, platform: Platform) -> bool {
+    let name = pointer.name().to_lowercase();
+    let has_its_name = stem(&name) == stem(library);
+    match (platform.os(), name.rsplit_once('.').map(|(_, extension)| extension)) {
+        (Some(Os::Android), Some("aar")) => library != LINKED_IN,
+        (Some(Os::Android | Os::Ios), Some("a")) | (Some(Os::Ios), None) => library == LINKED_IN || has_its_name,
+        (Some(Os::Android | Os::Linux), Some("so")) | (Some(Os::Windows), Some("dll")) => has_its_name,
+        (Some(Os::Macos), Some("dylib" | "bundle") | None) => has_its_name,
+        _ => false,
+    }
+}
+
+fn unchecked(pointer: &Member, library: &str) -> Finding {
+    mismatch(Bindings, &pointer.path, "a Git LFS pointer", format!("the library, to check the imports from {library}"))
+        .causes("whatever is wrong with those imports", "run `git lfs pull`")
+        .warning()
 }
 
 fn is_system(platform: Platform, library: &str) -> bool {

@@ -1,18 +1,16 @@
-//! A package folder that a maintainer keeps in a repository, and the update of it in place.
+//! A package's folder in a maintainer's repository, and which of its files Slipway wrote.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
 
-use super::{MANIFEST, Package, is_within};
+use super::package_json::{self, Keys};
 use crate::{
     formats::archive::{Content, Entries, rel},
     util::{
         digest::Sha256,
         files::{self, Batch, RelPath},
-        progress::Progress,
     },
 };
 
@@ -20,24 +18,17 @@ use crate::{
 const GENERATED_LIST: &str = ".slipway.json";
 const MAX_LIST_BYTES: u64 = 16_000_000;
 
-type Hashes = BTreeMap<RelPath, Sha256>;
+pub type Hashes = BTreeMap<RelPath, Sha256>;
 
 #[derive(Default)]
 pub struct PackageFolder {
     pub path: Utf8PathBuf,
     /// All but hidden files.
     pub files: Entries,
+    /// Its `package.json`, if it has one.
+    pub manifest: Option<Keys>,
     /// The files that Slipway wrote, and that nobody has changed since. All others are the maintainer's.
     generated: Hashes,
-}
-
-/// What an update changed, or would change.
-#[derive(Debug, Default, Serialize)]
-pub struct Update {
-    pub written: Vec<RelPath>,
-    pub removed: Vec<RelPath>,
-    /// The maintainer's files that differ from what Slipway would write.
-    pub kept: Vec<RelPath>,
 }
 
 impl PackageFolder {
@@ -50,7 +41,7 @@ impl PackageFolder {
         let files = visible_files(path)?;
         let mut generated = read_generated_list(path)?;
         generated.retain(|file, hash| files.get(file.as_str()).is_some_and(|content| has_hash(content, hash)));
-        Ok(Self { path: path.to_owned(), files, generated })
+        Ok(Self { path: path.to_owned(), files, manifest: package_json::read(path)?, generated })
     }
 
     /// Whether Slipway wrote this file, and nobody has changed it since.
@@ -58,92 +49,15 @@ impl PackageFolder {
         path.parse().is_ok_and(|path| self.generated.contains_key(&path))
     }
 
-    /// Writes the plugins, `package.json`, and whatever is missing or generated. With `dry_run`, only says so.
-    pub fn update(&self, package: &Package, dry_run: bool, progress: &dyn Progress) -> Result<Update> {
-        let (update, generated) = self.plan_update(package)?;
-        for path in &update.kept {
-            progress.warn(&format!("`{}` is yours, so it stays; delete it to get Slipway's", path.under(&self.path)));
-        }
-        if !dry_run {
-            self.apply(package, &update, &generated).with_context(|| format!("cannot update `{}`", self.path))?;
-        }
-        Ok(update)
+    pub fn has_generated_list(&self) -> bool {
+        self.path.join(GENERATED_LIST).exists()
     }
 
-    /// What must change, and which files count as generated afterwards.
-    fn plan_update(&self, package: &Package) -> Result<(Update, Hashes)> {
-        let mut update = Update { removed: self.obsolete_files(package), ..Update::default() };
-        let mut generated = Hashes::new();
-        for (path, content) in package.entries.iter() {
-            let wanted = hash(content)?;
-            let present = self.files.get(path.as_str()).map(hash).transpose()?;
-            let may_overwrite =
-                present.is_none() || self.generated.contains_key(path) || package.always_writes(path.as_str());
-            // package.json is always brought up to date. It holds the maintainer's keys too, so it is not listed.
-            let is_manifest = path.as_str() == MANIFEST;
-            if may_overwrite && !is_manifest {
-                generated.insert(path.clone(), wanted);
-            }
-            if present == Some(wanted) {
-                continue;
-            }
-            if may_overwrite || is_manifest {
-                update.written.push(path.clone());
-            } else {
-                update.kept.push(path.clone());
-            }
-        }
-        Ok((update, generated))
-    }
-
-    /// Generated files that the package no longer has. A `.meta` stays for as long as what it describes does.
-    fn obsolete_files(&self, package: &Package) -> Vec<RelPath> {
-        let mut obsolete = Vec::new();
-        for path in self.generated.keys().filter(|path| package.entries.get(path.as_str()).is_none()) {
-            let described = path.as_str().strip_suffix(".meta");
-            if !described.is_some_and(|asset| self.has_maintainers_file_in(asset)) {
-                obsolete.push(path.clone());
-            }
-        }
-        obsolete
-    }
-
-    /// Whether `asset` is a file of the maintainer's, or a folder that holds one.
-    fn has_maintainers_file_in(&self, asset: &str) -> bool {
-        self.files.iter().any(|(path, _)| is_within(path.as_str(), asset) && !self.generated.contains_key(path))
-    }
-
-    /// Makes every change, or none.
-    fn apply(&self, package: &Package, update: &Update, generated: &Hashes) -> Result<()> {
-        let mut batch = Batch::default();
-        for path in &update.removed {
-            batch.remove(&path.under(&self.path))?;
-        }
-        for path in &update.written {
-            if let Some(content) = package.entries.get(path.as_str()) {
-                batch.write(&path.under(&self.path), content.read()?)?;
-            }
-        }
-        let list = self.path.join(GENERATED_LIST);
-        let text = serde_json::to_string_pretty(generated)? + "\n";
-        if !std::fs::read(&list).is_ok_and(|present| present == text.as_bytes()) {
-            batch.write(&list, text)?;
-        }
-        batch.commit()?;
-
-        for path in &update.removed {
-            self.remove_empty_folders_above(&path.under(&self.path));
-        }
-        Ok(())
-    }
-
-    fn remove_empty_folders_above(&self, file: &Utf8Path) {
-        for folder in file.ancestors().skip(1) {
-            // `remove_dir` fails at the first folder that still has something in it.
-            if folder == self.path || std::fs::remove_dir(folder).is_err() {
-                break;
-            }
-        }
+    /// A package to which Slipway adds nothing gets no list.
+    pub fn stage_generated_list(&self, generated: &Hashes, batch: &mut Batch) -> Result<()> {
+        let (list, text) = (self.path.join(GENERATED_LIST), serde_json::to_string_pretty(generated)? + "\n");
+        let is_current = std::fs::read(&list).map_or(generated.is_empty(), |present| present == text.as_bytes());
+        if is_current { Ok(()) } else { batch.write(&list, text) }
     }
 }
 
@@ -174,7 +88,7 @@ fn has_hash(content: &Content, expected: &Sha256) -> bool {
 }
 
 /// A hash that stays the same when git changes the line ends of a text file.
-fn hash(content: &Content) -> Result<Sha256> {
+pub fn hash(content: &Content) -> Result<Sha256> {
     let bytes = content.read()?;
     Ok(match std::str::from_utf8(&bytes) {
         Ok(text) => Sha256::of(text.replace("\r\n", "\n")),
@@ -183,10 +97,10 @@ fn hash(content: &Content) -> Result<Sha256> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
-    fn entries(files: &[(&str, &str)]) -> Entries {
+    pub fn entries(files: &[(&str, &str)]) -> Entries {
         let mut entries = Entries::new();
         for (path, text) in files {
             entries.add_bytes(rel(path).unwrap(), text.as_bytes().to_vec()).unwrap();
@@ -194,30 +108,15 @@ mod tests {
         entries
     }
 
-    fn folder(maintainers: &[(&str, &str)], generated: &[(&str, &str)]) -> PackageFolder {
+    pub fn folder(maintainers: &[(&str, &str)], generated: &[(&str, &str)]) -> PackageFolder {
         let hashes = generated.iter().map(|(path, text)| (rel(path).unwrap(), Sha256::of(text))).collect();
-        PackageFolder { path: "unused".into(), files: entries(&[maintainers, generated].concat()), generated: hashes }
-    }
-
-    fn names(paths: &[RelPath]) -> Vec<&str> {
-        paths.iter().map(RelPath::as_str).collect()
+        PackageFolder { files: entries(&[maintainers, generated].concat()), generated: hashes, ..Default::default() }
     }
 
     #[test]
-    fn only_plugins_and_the_manifest_replace_the_maintainers_files() {
-        let folder = folder(&[("a.so", "old"), ("mine.cs", "old"), ("package.json", "old"), ("same.cs", "x\r\n")], &[]);
-        let wanted = [("a.so", "new"), ("mine.cs", "new"), ("new.cs", ""), ("package.json", "new"), ("same.cs", "x\n")];
-        let package = Package { entries: entries(&wanted), always_written: ["a.so".to_owned()].into() };
-        let (update, generated) = folder.plan_update(&package).unwrap();
-        assert_eq!(names(&update.written), ["a.so", "new.cs", "package.json"]);
-        assert_eq!(names(&update.kept), ["mine.cs"]);
-        assert_eq!(names(&Vec::from_iter(generated.into_keys())), ["a.so", "new.cs"]);
-    }
-
-    #[test]
-    fn a_meta_goes_only_with_what_it_describes() {
-        let folder = folder(&[("Runtime/A.cs", "")], &[("Run.meta", ""), ("Run/a.so", ""), ("Runtime.meta", "")]);
-        let package = Package { entries: Entries::new(), always_written: Default::default() };
-        assert_eq!(names(&folder.obsolete_files(&package)), ["Run.meta", "Run/a.so"]);
+    fn only_the_line_ends_of_text_do_not_count() {
+        let hash_of = |bytes: &[u8]| hash(&bytes.to_vec().into()).unwrap();
+        assert_eq!(hash_of(b"a\r\n"), hash_of(b"a\n"));
+        assert_ne!(hash_of(b"\xff\r\n"), hash_of(b"\xff\n"));
     }
 }

@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Package, PackageFolder, meta, plugins::Plugins};
-use crate::{
-    formats::archive::{Content, rel},
-    recipe::matrix::UnityBundle,
-};
+use super::{Definition, Package, PackageFolder, meta, plugins::Plugins};
+use crate::formats::archive::{Content, rel};
 
 /// A `.meta` file that is in one of the package's folders already.
 struct ExistingMeta<'a> {
@@ -19,27 +16,23 @@ struct ExistingMeta<'a> {
     names_platforms: bool,
 }
 
-pub fn add_metas(
-    package: &mut Package,
-    package_name: &str,
-    settings: &UnityBundle,
-    folders: &[&PackageFolder],
-    plugins: &Plugins,
-) -> Result<()> {
+pub fn add_metas(package: &mut Package<'_>, plugins: &Plugins) -> Result<()> {
+    let Definition { name, settings, replace_only, .. } = package.definition;
+    let folders: Vec<&PackageFolder> = package.definition.folders().collect();
     let mut assets_by_guid: BTreeMap<String, String> = BTreeMap::new();
     for meta::UnityAsset { path: asset, is_folder } in meta::assets(&package.entries) {
         let path = format!("{asset}.meta");
         let plugin = plugins.settings.get(&asset);
         let stated = settings.guids.get(&rel(&asset)?).map(|guid| guid.to_string().to_lowercase());
-        let existing = find_existing(&path, folders)?;
+        let existing = find_existing(&path, &folders)?;
         let guid =
-            known_guid(&asset, stated, existing.as_ref())?.unwrap_or_else(|| meta::derive_guid(package_name, &asset));
+            known_guid(&asset, stated, existing.as_ref())?.unwrap_or_else(|| meta::derive_guid(&name.to_string(), &asset));
 
         let mut content = Content::from(meta::text(&asset, is_folder, &guid, plugin));
         if let Some(maintainers) = existing.filter(|existing| !existing.is_generated) {
             // A plugin's .meta that names no platform would load it everywhere, so only its GUID is kept.
-            if plugin.is_some() && !maintainers.names_platforms {
-                package.always_written.insert(path.clone());
+            if plugin.is_some() && !maintainers.names_platforms && !replace_only {
+                package.rewritten_metas.insert(path.clone());
             } else {
                 content = maintainers.file.clone();
             }

@@ -1,121 +1,152 @@
-//! A Unity package's `package.json`: the maintainer's keys, with the name and version of this release.
+//! A Unity package's `package.json`: the maintainer's keys, with the name and versions of this release.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::Utf8Path;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::{MANIFEST, PackageFolder};
-use crate::{
-    package::bundle::Project,
-    recipe::matrix::{UnityBundle, UnityName, UnityVersion},
-    util::error::usage,
-};
+use super::{Definition, MANIFEST, PackageFolder, json_text};
+use crate::{package::bundle::Project, recipe::matrix::UnityName, util::error::usage};
 
-const NO_NAME: &str =
-    "the Unity package has no name; give one such as com.example.hello in `bundles.unity.package` or with --package";
+/// `version` may be a number that sorts well but does not read as the release, so this key states the release.
+const RELEASE_KEY: &str = "slipwayRelease";
 
-pub struct PackageJson {
-    pub name: String,
-    pub json: Value,
+pub type Keys = Map<String, Value>;
+
+/// `None` if the folder has no `package.json`.
+pub fn read(folder: &Utf8Path) -> Result<Option<Keys>> {
+    let file = folder.join(MANIFEST);
+    file.is_file().then(|| json_text::read(&file)).transpose()
 }
 
-/// Keeps every key that the files in `folders` give, unless the matrix states it.
-pub fn merge(project: &Project, settings: &UnityBundle, folders: &[&PackageFolder]) -> Result<PackageJson> {
-    let mut keys = Map::new();
-    let mut name = settings.package.clone();
-    for folder in folders {
-        let Some(file) = folder.files.get(MANIFEST) else { continue };
-        let path = folder.path.join(MANIFEST);
-        let bytes = file.read()?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let given: Map<String, Value> =
-            serde_json::from_str(&text).with_context(|| format!("`{path}` is not a JSON object; correct it"))?;
-        if let Some(given_name) = given.get("name").and_then(Value::as_str) {
-            name = Some(agreed_name(name, given_name, &path)?);
-        }
-        keys.extend(given);
-    }
-    let name = name.ok_or_else(|| usage(NO_NAME))?.to_string();
-    set_own_keys(&mut keys, &name, project, settings);
-    Ok(PackageJson { name, json: keys.into() })
+pub fn dependencies(keys: &Keys) -> impl Iterator<Item = &String> {
+    keys.get("dependencies").and_then(Value::as_object).into_iter().flat_map(Map::keys)
 }
 
-/// The package's name, where the file at `path` calls it `given`. That must be the name `known` so far, if any.
-fn agreed_name(known: Option<UnityName>, given: &str, path: &Utf8Path) -> Result<UnityName> {
+/// The package's name, where the folder's `package.json` may give one. That must be the name `known` so far, if any.
+pub fn agreed_name(known: Option<UnityName>, folder: &PackageFolder) -> Result<Option<UnityName>> {
+    let Some(given) = folder.manifest.as_ref().and_then(|keys| keys.get("name")?.as_str()) else { return Ok(known) };
+    let path = folder.path.join(MANIFEST);
     match known {
-        None => given.parse().map_err(|error| usage(format!("{path}: {error}"))),
-        Some(known) if known.to_string() == given => Ok(known),
+        None => given.parse().map(Some).map_err(|error| usage(format!("{path}: {error}"))),
+        Some(known) if known.to_string() == given => Ok(Some(known)),
         Some(known) => Err(usage(format!(
             "`{path}` belongs to `{given}`, not `{known}`; name that package's folder, or correct `bundles.unity.package`"
         ))),
     }
 }
 
-/// Overwrites the keys that the matrix and the release decide, and fills in those that are missing.
-fn set_own_keys(keys: &mut Map<String, Value>, name: &str, project: &Project, settings: &UnityBundle) {
-    let version = match settings.version {
-        UnityVersion::Ordered => project.release.ordered().to_string(),
-        UnityVersion::Release => project.release.spelt_as_semver(),
-    };
-    let stated = [
-        ("name", Some(name)),
-        ("version", Some(version.as_str())),
-        ("displayName", settings.display_name.as_deref()),
-        ("unity", settings.unity.as_deref()),
-    ];
-    for (key, value) in stated {
-        if let Some(value) = value {
-            keys.insert(key.to_owned(), value.into());
+/// Keeps every key that the package's folders give, unless the matrix or the release decides it.
+pub fn merge(project: &Project, definition: &Definition, all: &[Definition]) -> Keys {
+    let mut keys: Keys = definition.folders().filter_map(|folder| folder.manifest.clone()).flatten().collect();
+    keys.insert("name".to_owned(), definition.name.to_string().into());
+    keys.insert("version".to_owned(), version(project).into());
+    describe(&mut keys, project, definition);
+    for name in definition.settings.depends.iter() {
+        let dependencies = keys.entry("dependencies").or_insert(json!({}));
+        if let Some(dependencies) = dependencies.as_object_mut() {
+            dependencies.insert(name.to_string(), Value::Null);
         }
     }
+    move_dependencies(&mut keys, project, all);
+    keys.insert(RELEASE_KEY.to_owned(), project.release.to_string().into());
+    keys
+}
+
+/// What a folder's `package.json` is to have, where it has `present` and the tarball's has `merged`.
+pub fn for_update(project: &Project, definition: &Definition, present: &Keys, merged: &Keys) -> Keys {
+    let is_version = |key: &str| matches!(key, "version" | "dependencies" | RELEASE_KEY);
+    let says_nothing_new = |key: &str| key == RELEASE_KEY && version(project) == project.release.to_string();
+    let mut keys = present.clone();
+    for (key, value) in merged {
+        if (is_version(key) || !definition.replace_only) && (present.contains_key(key) || !says_nothing_new(key)) {
+            keys.insert(key.clone(), value.clone());
+        }
+    }
+    keys
+}
+
+/// Makes each dependency on one of the `moving` packages ask for this release.
+pub fn move_dependencies(keys: &mut Keys, project: &Project, moving: &[Definition]) {
+    let dependencies = keys.get_mut("dependencies").and_then(Value::as_object_mut);
+    for (name, wanted) in dependencies.into_iter().flatten() {
+        if moving.iter().any(|definition| definition.name.to_string() == *name) {
+            *wanted = version(project).into();
+        }
+    }
+}
+
+fn version(project: &Project) -> String {
+    project.bundles.unity.as_ref().map(|unity| unity.version).unwrap_or_default().of(&project.release)
+}
+
+/// Overwrites the keys that the matrix states, and fills in those that are missing.
+fn describe(keys: &mut Keys, project: &Project, definition: &Definition) {
+    let oldest_unity = project.bundles.unity.as_ref().and_then(|unity| unity.unity.as_ref());
+    for (key, stated) in [("displayName", definition.settings.display_name.as_ref()), ("unity", oldest_unity)] {
+        if let Some(stated) = stated {
+            keys.insert(key.to_owned(), stated.as_str().into());
+        }
+    }
+    let display_name = if definition.is_main { project.name.to_string() } else { definition.name.to_string() };
     let defaults = [
-        ("displayName", Some(&*project.name)),
-        ("description", project.description.as_deref()),
-        ("license", project.license.as_deref()),
+        ("displayName", Some(&display_name)),
+        ("description", project.description.as_ref()),
+        ("license", project.license.as_ref()),
     ];
     for (key, default) in defaults {
         if let Some(default) = default {
-            keys.entry(key).or_insert(default.into());
+            keys.entry(key).or_insert(default.as_str().into());
         }
     }
     // npm's trusted publishing accepts only a package that names the repository of the workflow.
     if let Some(repo) = &project.publishing.repo {
         let url = format!("git+https://github.com/{repo}.git");
-        keys.entry("repository").or_insert(serde_json::json!({ "type": "git", "url": url }));
+        keys.entry("repository").or_insert(json!({ "type": "git", "url": url }));
     }
-    // `version` may be a number that sorts well but does not read as the release, so the release is stated too.
-    keys.insert("slipwayRelease".to_owned(), project.release.to_string().into());
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::recipe::matrix::{UnityBundle, VersionSpelling};
+
+    fn project(release: &str, version: VersionSpelling) -> Project {
+        let mut project = Project::bare("a".parse().unwrap(), release.parse().unwrap());
+        project.bundles.unity = Some(UnityBundle { version, ..UnityBundle::default() });
+        project
+    }
+
+    fn package(name: &str, manifest: Value) -> Definition {
+        let mut own = PackageFolder::default();
+        own.manifest = manifest.as_object().cloned();
+        let (name, settings) = (name.parse().unwrap(), Default::default());
+        Definition { name, is_main: true, settings, own, into: None, replace_only: false }
+    }
 
     #[test]
     fn a_folder_names_the_package_but_cannot_rename_it() {
-        let path = Utf8Path::new("package.json");
-        let name = agreed_name(None, "com.example.a", path).unwrap();
-        assert_eq!(name.to_string(), "com.example.a");
-        let error = agreed_name(Some(name), "com.example.b", path).unwrap_err().to_string();
+        let folder = |name: &str| package(name, json!({ "name": name })).own;
+        let name = agreed_name(None, &folder("com.example.a")).unwrap();
+        assert_eq!(name.as_ref().unwrap().to_string(), "com.example.a");
+        let error = agreed_name(name, &folder("com.example.b")).unwrap_err().to_string();
         assert!(error.contains("belongs to `com.example.b`, not `com.example.a`"), "{error}");
     }
 
     #[test]
-    fn the_release_replaces_the_version_and_leaves_the_maintainers_words() {
-        let project = Project::bare("a".parse().unwrap(), "2.9.1-p1".parse().unwrap());
-        let settings = UnityBundle { version: UnityVersion::Release, ..UnityBundle::default() };
-        let mut keys = serde_json::from_str(r#"{ "version": "0.1.0", "displayName": "Mine" }"#).unwrap();
-        set_own_keys(&mut keys, "com.example.a", &project, &settings);
+    fn the_release_replaces_its_own_versions_and_leaves_the_maintainers_words() {
+        let own = json!({ "version": "0.1.0", "displayName": "Mine", "dependencies": { "b": "0.1.0", "c": "0.1.0" } });
+        let all = [package("a", own), package("b", Value::Null)];
+        let keys = merge(&project("2.9.1-p1", VersionSpelling::Release), &all[0], &all);
         assert_eq!([&keys["version"], &keys["displayName"]], ["2.9.1-p1", "Mine"]);
+        assert_eq!(keys["dependencies"], json!({ "b": "2.9.1-p1", "c": "0.1.0" }));
     }
 
     #[test]
     fn a_date_becomes_semver_in_either_spelling() {
-        let project = Project::bare("a".parse().unwrap(), "2025-08-12-p1".parse().unwrap());
-        for (version, expected) in [(UnityVersion::Ordered, "2025.8.1301"), (UnityVersion::Release, "2025.8.12-p1")] {
-            let mut keys = Map::new();
-            set_own_keys(&mut keys, "com.example.a", &project, &UnityBundle { version, ..UnityBundle::default() });
-            assert_eq!([&keys["version"], &keys["slipwayRelease"]], [expected, "2025-08-12-p1"]);
+        let spellings = [(VersionSpelling::Ordered, "2025.8.1301"), (VersionSpelling::Release, "2025.8.12-p1")];
+        for (spelling, expected) in spellings {
+            let keys = merge(&project("2025-08-12-p1", spelling), &package("a", Value::Null), &[]);
+            assert_eq!([&keys["version"], &keys[RELEASE_KEY]], [expected, "2025-08-12-p1"]);
         }
     }
 }

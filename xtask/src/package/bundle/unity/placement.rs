@@ -1,9 +1,9 @@
-//! Decides each library's folder, name and settings in a Unity package.
+//! Decides each library's Unity package, and its folder, name and settings there.
 
 use anyhow::{Result, ensure};
 use wildmatch::WildMatch;
 
-use super::meta::Plugin;
+use super::{Definition, meta::Plugin};
 use crate::{
     formats::platform::{Cpu, Os},
     package::{
@@ -14,20 +14,34 @@ use crate::{
             project::identifier,
         },
     },
-    recipe::matrix::{PluginRule, UnityBundle},
+    recipe::matrix::{PluginRule, UnityName},
+    util::text,
 };
 
 /// A library, and what the matrix's rules made of it.
 pub struct Placed<'a> {
     pub library: &'a Library,
+    /// `None` for the main package.
+    package: Option<UnityName>,
     pub folder: String,
     /// The file name that the bindings load.
     pub name: String,
     pub plugin: Plugin,
 }
 
+impl Placed<'_> {
+    pub fn path(&self) -> String {
+        format!("{}/{}", self.folder, self.name)
+    }
+
+    pub fn belongs_to(&self, definition: &Definition) -> bool {
+        self.package.as_ref().map_or(definition.is_main, |name| *name == definition.name)
+    }
+}
+
 /// The libraries that become plugins. Fails if there are none.
-pub fn place<'a>(bundling: &'a Bundling<'_>, settings: &UnityBundle) -> Result<Vec<Placed<'a>>> {
+pub fn place<'a>(bundling: &'a Bundling<'_>, definitions: &[Definition]) -> Result<Vec<Placed<'a>>> {
+    let settings = bundling.project.bundles.unity.clone().unwrap_or_default();
     let mut placed = Vec::new();
     for library in &bundling.inputs.libraries {
         let applies =
@@ -40,11 +54,25 @@ pub fn place<'a>(bundling: &'a Bundling<'_>, settings: &UnityBundle) -> Result<V
             placed.push(apply_rules(library, &rules));
         }
     }
+    let mut placed = with_room(bundling, placed, definitions);
     // Gradle refuses an app that gets one library twice.
     let libraries: Vec<&Library> = placed.iter().map(|placed| placed.library).collect();
     placed.retain(|placed| !libraries.iter().any(|library| is_aar_that_holds(library, placed)));
     ensure!(!placed.is_empty(), "none of the libraries can be a Unity plugin; check `bundles.unity.plugins`");
     Ok(placed)
+}
+
+/// Leaves out, with a warning, what `replace_only` has no room for.
+fn with_room<'a>(bundling: &Bundling<'_>, placed: Vec<Placed<'a>>, definitions: &[Definition]) -> Vec<Placed<'a>> {
+    let has_room = |placed: &Placed<'_>| {
+        definitions.iter().any(|definition| placed.belongs_to(definition) && definition.has_room_for(&placed.path()))
+    };
+    let (kept, left_out): (Vec<_>, Vec<_>) = placed.into_iter().partition(has_room);
+    if !left_out.is_empty() {
+        let paths = text::list(left_out.iter().map(|placed| format!("`{}`", placed.path())));
+        bundling.progress.warn(&format!("`replace_only` leaves out the plugins that are new: {paths}"));
+    }
+    kept
 }
 
 fn names_file(rule: &PluginRule, library: &Library) -> bool {
@@ -81,7 +109,8 @@ fn apply_rules<'a>(library: &'a Library, rules: &[&PluginRule]) -> Placed<'a> {
         name = format!("{}.framework", identifier(bare_name(&name)));
     }
     let arch = library.archs.first().map(|arch| arch.name_on(library.os)).unwrap_or_default();
-    Placed { library, folder: folder.replace("{arch}", &arch), name, plugin }
+    let package = rules.iter().rev().find_map(|rule| rule.package.clone());
+    Placed { library, package, folder: folder.replace("{arch}", &arch), name, plugin }
 }
 
 /// The processor that the plugin's settings name. They name none on iOS, or for a file that serves several.
@@ -116,8 +145,7 @@ mod tests {
     fn path_of(name: &str, os: Os, cpu: Cpu, rules: &str) -> String {
         let library = Library::new(name, os, vec![cpu.into()], Form::File(Vec::new().into()));
         let rules: Vec<PluginRule> = serde_json::from_str(rules).unwrap();
-        let placed = apply_rules(&library, &Vec::from_iter(&rules));
-        format!("{}/{}", placed.folder, placed.name)
+        apply_rules(&library, &Vec::from_iter(&rules)).path()
     }
 
     #[test]

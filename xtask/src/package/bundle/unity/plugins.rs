@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    meta::Plugin,
-    placement::{self, Placed},
+    Definition, meta::Plugin, opencl,
+    placement::Placed,
 };
 use crate::{
     formats::{
-        android_manifest::{self, Manifest},
+        android_manifest,
         archive::{Content, Entries, rel},
         binary::{
             edit::Renames,
@@ -20,17 +20,16 @@ use crate::{
         platform::{ANDROID_PAGE, Os},
     },
     package::{
-        self, bare_name,
+        bare_name,
         bundle::{
             Bundling,
-            aar::DEFAULT_API_LEVEL,
             framework,
             library::{Form, Library},
         },
         dll,
         framework::{Framework, PRIVACY_MANIFEST},
     },
-    recipe::matrix::{BundleKind, UnityBundle},
+    recipe::matrix::BundleKind,
 };
 
 #[derive(Default)]
@@ -40,23 +39,22 @@ pub struct Plugins {
     pub settings: BTreeMap<String, Plugin>,
 }
 
-pub fn make(bundling: &Bundling<'_>, settings: &UnityBundle) -> Result<Plugins> {
-    let all = placement::place(bundling, settings)?;
+/// The plugins of one package. `all` has those of the others too, since one may load another.
+pub fn make(bundling: &Bundling<'_>, definition: &Definition, all: &[Placed<'_>]) -> Result<Plugins> {
+    let own: Vec<&Placed<'_>> = all.iter().filter(|placed| placed.belongs_to(definition)).collect();
     let mut by_path: BTreeMap<String, Vec<&Placed<'_>>> = BTreeMap::new();
-    for placed in &all {
-        by_path.entry(format!("{}/{}", placed.folder, placed.name)).or_default().push(placed);
+    for placed in &own {
+        by_path.entry(placed.path()).or_default().push(placed);
     }
     let mut plugins = Plugins::default();
     for (path, sharing) in by_path {
-        let renames = renames(&all, sharing[0].library.os);
-        plugins.add(bundling, &path, &sharing, &renames).with_context(|| format!("cannot make `{path}`"))?;
+        let renames = renames(all, sharing[0].library.os);
+        let added = plugins.add(bundling, definition, &sharing, &renames);
+        added.with_context(|| format!("cannot make `{path}`"))?;
     }
     bundling.sign_libraries(&mut plugins.entries)?;
-    let android: Vec<&Library> =
-        all.iter().map(|placed| placed.library).filter(|library| library.os == Os::Android).collect();
-    if bundling.declares_opencl(BundleKind::Unity, &android) {
-        plugins.add_opencl_aar(bundling, &android)?;
-    }
+    let android: Vec<&Placed<'_>> = own.into_iter().filter(|placed| placed.library.os == Os::Android).collect();
+    opencl::declare(bundling, definition, &android, &mut plugins)?;
     Ok(plugins)
 }
 
@@ -78,9 +76,10 @@ fn renames(all: &[Placed<'_>], os: Os) -> Renames {
 }
 
 impl Plugins {
-    /// Adds the plugin at `path`. Several libraries can be `sharing` that path only as slices of a universal file.
-    fn add(&mut self, bundling: &Bundling<'_>, path: &str, sharing: &[&Placed<'_>], renames: &Renames) -> Result<()> {
-        let Placed { library, folder, name, plugin } = sharing[0];
+    /// Adds one plugin. Several libraries can be `sharing` its path only as slices of a universal file.
+    fn add(&mut self, bundling: &Bundling<'_>, definition: &Definition, sharing: &[&Placed<'_>], renames: &Renames) -> Result<()> {
+        let path = &sharing[0].path();
+        let Placed { library, folder, name, plugin, .. } = sharing[0];
         ensure_joinable(sharing)?;
         let mut plugin = plugin.clone();
         let mut privacy_manifest = library.privacy_manifest.clone();
@@ -108,30 +107,16 @@ impl Plugins {
             }
         }
         // A static library's files do not reach the app, so its privacy manifest must be a plugin of its own.
+        let beside = format!("{folder}/{}Privacy/{PRIVACY_MANIFEST}", bare_name(name));
         if library.os == Os::Ios
             && !library.dynamic
             && let Some(manifest) = privacy_manifest
+            && definition.has_room_for(&beside)
         {
-            let path = format!("{folder}/{}Privacy/{PRIVACY_MANIFEST}", bare_name(name));
-            self.entries.add(rel(&path)?, manifest)?;
-            self.settings.insert(path, Plugin::new(Os::Ios, None));
+            self.entries.add(rel(&beside)?, manifest)?;
+            self.settings.insert(beside, Plugin::new(Os::Ios, None));
         }
         self.settings.insert(path.to_owned(), plugin);
-        Ok(())
-    }
-
-    /// Adds an AAR that has only a manifest, through which the OpenCL entries reach the app's.
-    fn add_opencl_aar(&mut self, bundling: &Bundling<'_>, android: &[&Library]) -> Result<()> {
-        let highest_level = android.iter().filter_map(|library| library.api_level()).max();
-        let mut manifest = Manifest::default();
-        manifest.package = Some(format!("{}.opencl", bundling.project.java_package()));
-        manifest.min_sdk = Some(highest_level.unwrap_or(DEFAULT_API_LEVEL));
-        manifest.opencl = true;
-        let mut aar = Entries::new();
-        manifest.complete(&mut aar)?;
-        let path = format!("Plugins/Android/{}-opencl.aar", bundling.project.name);
-        self.entries.add(rel(&path)?, zipped(bundling, &path, &aar)?)?;
-        self.settings.insert(path, Plugin::new(Os::Android, None));
         Ok(())
     }
 }
@@ -192,9 +177,7 @@ fn universal_file(name: &str, sharing: &[&Placed<'_>], renames: &Renames) -> Res
     Ok(universal::join(&slices)?.into())
 }
 
-fn zipped(bundling: &Bundling<'_>, path: &str, aar: &Entries) -> Result<Content> {
+pub fn zipped(bundling: &Bundling<'_>, path: &str, aar: &Entries) -> Result<Content> {
     ensure!(path.ends_with(".aar"), "Unity knows an AAR by its extension; end its `name` in .aar");
-    let file = rel(path)?.under(bundling.scratch);
-    package::write(aar, &file)?;
-    Ok(Content::File(file))
+    bundling.zipped(aar)
 }

@@ -135,7 +135,9 @@ impl Runner<'_> {
             }
             "actions/upload-artifact" => {
                 files::remove(&self.artifact(&with["name"])).unwrap();
-                support::copy_tree(&path(), &self.artifact(&with["name"]));
+                if path().exists() || with.get("if-no-files-found").is_none_or(|choice| choice != "ignore") {
+                    support::copy_tree(&path(), &self.artifact(&with["name"]));
+                }
             }
             "actions/download-artifact" => self.download(&with, &path()),
             "actions/attest-build-provenance" => {
