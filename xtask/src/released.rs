@@ -115,8 +115,8 @@ pub mod matrix {
         AarBundle, AuditRule, BundleKind, Bundles, CherryPick, Compiler, CxxStd, Debugging, FORMAT, Guid, HeaderEdit,
         JavaPackage, Library, LibraryKind, Matrix, Name, Need, NpmAccess, NpmPublishing, OneOrMany, PackageRule,
         Packaging, Patch, PatchSpec, Pin, PluginRule, Postfix, Prebuilt, Publishing, Rename, Replace, Repo, Rule,
-        ServerUrl, Share, SmokeTest, Spec, Subject, TagPrefix, Target, Tool, UnityBundle, UnityName, VersionSpelling as UnityVersion,
-        UpstreamSpec, Waiver, When, Word, XcframeworkBundle,
+        ServerUrl, Share, SmokeTest, Spec, Subject, TagPrefix, Target, Tool, UnityBundle, UnityName, UpstreamSpec,
+        VersionSpelling as UnityVersion, Waiver, When, Word, XcframeworkBundle,
     };
 }
 

@@ -23,7 +23,6 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-pub(crate) use self::{maven::{Maven, MavenCredentials}, tag::check_tag};
 pub use self::{
     candidate::{Candidate, Contents},
     github::{GitHub, Pace, Server, Token},
@@ -32,6 +31,10 @@ pub use self::{
     outcome::{Outcome, State},
 };
 use self::{draft::Draft, exports::ExportChanges, github::RemoteRelease, ownership::TakenByAnotherRun};
+pub(crate) use self::{
+    maven::{Maven, MavenCredentials},
+    tag::check_tag,
+};
 pub use crate::released::once_in_publish::*;
 use crate::{
     recipe::matrix::Publishing,

@@ -40,7 +40,12 @@ pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
 }
 
 /// The files of one AAR that holds all these libraries.
-pub fn join(bundling: &Bundling<'_>, libraries: &[&Library], manifest: &Manifest, prefab_name: &str) -> Result<Entries> {
+pub fn join(
+    bundling: &Bundling<'_>,
+    libraries: &[&Library],
+    manifest: &Manifest,
+    prefab_name: &str,
+) -> Result<Entries> {
     let mut aar = merge_upstream_aars(libraries)?;
     let files: Vec<NativeFile<'_>> = libraries.iter().flat_map(|library| native_files(library)).collect();
     for file in files.iter().filter(|file| file.library.dynamic) {

@@ -17,7 +17,8 @@ use crate::{
     util::{error::usage, text},
 };
 
-const NO_GROUP: &str = "the Maven bundle has no group; give one such as com.example in `bundles.maven.group` or with --group";
+const NO_GROUP: &str =
+    "the Maven bundle has no group; give one such as com.example in `bundles.maven.group` or with --group";
 
 /// An artifact that has libraries in this release.
 struct Artifact<'a> {
@@ -35,7 +36,8 @@ pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
         settings.artifacts.insert(project.name.clone(), MavenArtifact::default());
     }
     let version = settings.version.of(&project.release);
-    let coordinates = |id: &Name| Coordinates { group: group.clone(), artifact: id.to_string(), version: version.clone() };
+    let coordinates =
+        |id: &Name| Coordinates { group: group.clone(), artifact: id.to_string(), version: version.clone() };
     let about = About {
         description: project.description.as_deref(),
         license: project.license.as_deref(),
@@ -46,7 +48,8 @@ pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let (mut repository, mut taken) = (Entries::new(), Taken::default());
     for (id, artifact) in &artifacts {
         let dependencies = dependencies(bundling, id, &settings, &artifacts)?;
-        let pom = Pom { coordinates: coordinates(id), dependencies: dependencies.into_iter().map(coordinates).collect() };
+        let pom =
+            Pom { coordinates: coordinates(id), dependencies: dependencies.into_iter().map(coordinates).collect() };
         let own = &pom.coordinates;
         let aar = make_aar(bundling, own, artifact, &mut taken).with_context(|| format!("cannot make {own}"))?;
         add_with_checksums(&mut repository, &own.file("aar"), aar)?;
@@ -72,7 +75,9 @@ fn share_out<'a>(bundling: &'a Bundling<'_>, settings: &'a MavenBundle) -> Resul
         }
     }
     ensure!(!artifacts.is_empty(), "`bundles.maven.artifacts` takes none of the libraries; {}", advice(bundling));
-    for id in settings.artifacts.keys().filter(|id| !artifacts.contains_key(id) && is_in_release(bundling, settings, id)) {
+    for id in
+        settings.artifacts.keys().filter(|id| !artifacts.contains_key(id) && is_in_release(bundling, settings, id))
+    {
         bundling.progress.warn(&format!("the Maven artifact {id} has no library, so it is left out"));
     }
     Ok(artifacts)
@@ -88,7 +93,10 @@ fn dependencies<'a>(
     let stated = settings.artifacts[id].depends.iter();
     let needed: Vec<&Name> = stated.filter(|other| is_in_release(bundling, settings, other)).collect();
     if let Some(missing) = needed.iter().find(|other| !artifacts.contains_key(**other)) {
-        bail!("the Maven artifact {id} depends on {missing}, which has no library; build its target, or {}", advice(bundling));
+        bail!(
+            "the Maven artifact {id} depends on {missing}, which has no library; build its target, or {}",
+            advice(bundling)
+        );
     }
     Ok(needed)
 }
@@ -116,7 +124,10 @@ fn make_aar(bundling: &Bundling<'_>, own: &Coordinates, artifact: &Artifact<'_>,
     let upstreams = manifest.package.take().filter(|package| !taken.java_packages.contains(package));
     let stated = artifact.settings.package.as_ref().map(ToString::to_string);
     let package = stated.or(upstreams).unwrap_or_else(|| java_package(own));
-    ensure!(taken.java_packages.insert(package.clone()), "another artifact has the package {package}; set its `package`");
+    ensure!(
+        taken.java_packages.insert(package.clone()),
+        "another artifact has the package {package}; set its `package`"
+    );
     manifest.package = Some(package);
 
     let is_projects = own.artifact == *bundling.project.name;

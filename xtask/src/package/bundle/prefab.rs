@@ -19,7 +19,13 @@ use crate::{
 /// Prefab wants an NDK version even where nothing records one. This one excludes no consumer.
 const UNKNOWN_NDK: u32 = 21;
 
-pub fn add(aar: &mut Entries, project: &Project, name: &str, files: &[NativeFile<'_>], min_sdk: Option<u32>) -> Result<()> {
+pub fn add(
+    aar: &mut Entries,
+    project: &Project,
+    name: &str,
+    files: &[NativeFile<'_>],
+    min_sdk: Option<u32>,
+) -> Result<()> {
     let version = release_in_integers(&project.release);
     let package = json!({ "schema_version": 2, "name": name, "version": version, "dependencies": [] });
     aar.add(rel("prefab/prefab.json")?, json_file(&package)?)?;

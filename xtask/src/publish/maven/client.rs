@@ -29,7 +29,8 @@ impl MavenCredentials {
     /// `None` if neither variable is set.
     pub fn from_environment() -> Result<Option<Self>> {
         // A pasted secret often ends in a line break.
-        let read = |name| anyhow::Ok(environment::text(name)?.map(|text| text.trim_end_matches(['\r', '\n']).to_owned()));
+        let read =
+            |name| anyhow::Ok(environment::text(name)?.map(|text| text.trim_end_matches(['\r', '\n']).to_owned()));
         match (read(USERNAME)?, read(PASSWORD)?) {
             (Some(username), Some(password)) => Ok(Some(Self { username, password })),
             (None, None) => Ok(None),
@@ -95,7 +96,9 @@ impl<'a> Client<'a> {
                 return Ok(held);
             }
             match self.try_put(path, bytes) {
-                Ok(()) => read_back()?.ok_or(Failure::Transient("the server's copy is missing or differs".into(), None)),
+                Ok(()) => {
+                    read_back()?.ok_or(Failure::Transient("the server's copy is missing or differs".into(), None))
+                }
                 // Another run of the same build may have sent it first.
                 Err(refusal @ Failure::Refused(_)) => read_back()?.ok_or(refusal),
                 Err(failure) => Err(failure),
@@ -139,7 +142,8 @@ impl<'a> Client<'a> {
         match status.as_u16() {
             200..300 => Ok(response),
             408 | 429 | 500 | 502.. => {
-                let stated = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+                let stated =
+                    response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
                 Err(Failure::Transient(format!("the server answered {status}"), stated.map(Duration::from_secs)))
             }
             _ => Err(Failure::Refused(status)),
@@ -152,11 +156,17 @@ impl<'a> Client<'a> {
             let (cause, stated) = match attempt() {
                 Ok(value) => return Ok(value),
                 Err(Failure::Transient(cause, stated)) => (cause, stated.unwrap_or_default()),
-                Err(Failure::Refused(status)) => bail!("cannot {action}: {repository} answered {status}; {}", self.advice(status)),
-                Err(Failure::WebPage) => bail!("cannot {action}: {repository} answered with a web page; {CHECK_ADDRESS}"),
+                Err(Failure::Refused(status)) => {
+                    bail!("cannot {action}: {repository} answered {status}; {}", self.advice(status))
+                }
+                Err(Failure::WebPage) => {
+                    bail!("cannot {action}: {repository} answered with a web page; {CHECK_ADDRESS}")
+                }
             };
             let Some(wait) = waits.next().filter(|_| stated <= MAX_RETRY_AFTER).map(|wait| wait.max(stated)) else {
-                bail!("cannot {action}: {cause}; check {repository} and run this again, which goes on from where it stopped");
+                bail!(
+                    "cannot {action}: {cause}; check {repository} and run this again, which goes on from where it stopped"
+                );
             };
             self.progress.warn(&format!("cannot {action}: {cause}; trying again in {} s", wait.as_secs_f32().ceil()));
             std::thread::sleep(wait);
@@ -177,5 +187,7 @@ impl<'a> Client<'a> {
 /// A server's pages for people often answer 200 to any path.
 fn is_web_page(bytes: &[u8]) -> bool {
     let start = bytes.trim_ascii_start();
-    ["<!doctype html", "<html"].iter().any(|tag| start.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag.as_bytes())))
+    ["<!doctype html", "<html"]
+        .iter()
+        .any(|tag| start.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag.as_bytes())))
 }

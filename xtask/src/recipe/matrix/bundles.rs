@@ -7,10 +7,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{LinkRule, MavenBundle, Name, OneOrMany, When};
-use crate::{formats::version::Release, util::{
-    files::RelPath,
-    keywords::{keywords, written_as_text},
-}};
+use crate::{
+    formats::version::Release,
+    util::{
+        files::RelPath,
+        keywords::{keywords, written_as_text},
+    },
+};
 
 /// A bundle is switched on by its key, even an empty one: `aar: {}`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

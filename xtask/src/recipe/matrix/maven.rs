@@ -52,10 +52,15 @@ impl MavenBundle {
     /// The key of `artifact` whose value is wrong, and why.
     pub(super) fn check(&self, artifact: &MavenArtifact) -> Result<(), (&'static str, String)> {
         if let Some(unknown) = artifact.depends.iter().find(|id| !self.artifacts.contains_key(*id)) {
-            return Err(("depends", format!("unknown artifact `{unknown}`; {}", suggest(unknown, self.artifacts.keys()))));
+            return Err((
+                "depends",
+                format!("unknown artifact `{unknown}`; {}", suggest(unknown, self.artifacts.keys())),
+            ));
         }
         match self.in_dependency_order() {
-            Err(circle) if artifact.depends.iter().any(|id| circle.includes(id)) => Err(("depends", circle.to_string())),
+            Err(circle) if artifact.depends.iter().any(|id| circle.includes(id)) => {
+                Err(("depends", circle.to_string()))
+            }
             _ => Ok(()),
         }
     }

@@ -28,8 +28,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use self::added_files::AddedFile;
 pub(crate) use self::validate::{is_bazel_release, label_problem, min_os_problem, unknown_version};
 pub use self::{
-    bundles::*, debugging::*, linking::*, maven::*, needs::*, packaging::*, patch::*, publishing::*, signing::*, smoke::*,
-    spec::*, values::*, when::*,
+    bundles::*, debugging::*, linking::*, maven::*, needs::*, packaging::*, patch::*, publishing::*, signing::*,
+    smoke::*, spec::*, values::*, when::*,
 };
 use crate::{
     formats::version::Upstream,

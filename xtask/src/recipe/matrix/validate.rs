@@ -61,7 +61,10 @@ pub fn check(spec: &Spec, document: &Document) -> Result<()> {
         at(&[&"bundles", &"unity", &"companions", &index], require(is_named, "", "give its `folder` or `package`"))?;
     }
     if let Some(maven) = &spec.bundles.maven {
-        at(&[&"bundles"], require(maven.group.is_some(), "maven", "there is no `group`; give one such as com.example"))?;
+        at(
+            &[&"bundles"],
+            require(maven.group.is_some(), "maven", "there is no `group`; give one such as com.example"),
+        )?;
         for (id, artifact) in &maven.artifacts {
             at(&[&"bundles", &"maven", &"artifacts", id], maven.check(artifact))?;
         }

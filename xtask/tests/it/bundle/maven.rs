@@ -46,7 +46,9 @@ fn prebuilt_libraries_need_no_matrix() {
 fn a_dependency_is_dropped_only_if_this_version_has_no_such_artifact() {
     let hello = Hello::new("");
     let bundle = |artifacts: &str| {
-        hello.set_bundles(&format!("bundles:\n  maven: {{ group: org.a, version: release, artifacts: {{ {artifacts} }} }}"));
+        hello.set_bundles(&format!(
+            "bundles:\n  maven: {{ group: org.a, version: release, artifacts: {{ {artifacts} }} }}"
+        ));
         hello.bundle(&["maven"])
     };
     bundle("api: { files: api.aar, when: { version: '>=2' } }, core: { depends: api }").ok().never_says("warning");

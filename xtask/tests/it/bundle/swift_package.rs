@@ -114,15 +114,22 @@ fn write_stubs(sdk: &Utf8Path, binaries: &[Utf8PathBuf]) {
     stubs.get_mut("libobjc.tbd").unwrap().push("_objc_msgSend".to_owned());
     for (stub, symbols) in stubs {
         let head = format!("--- !tapi-tbd\ntbd-version: 4\ntargets: [ arm64-ios ]\ninstall-name: /usr/lib/{stub}\n");
-        put(sdk.join(stub), format!("{head}exports:\n  - targets: [ arm64-ios ]\n    symbols: [ {} ]\n...\n", symbols.join(", ")));
+        put(
+            sdk.join(stub),
+            format!("{head}exports:\n  - targets: [ arm64-ios ]\n    symbols: [ {} ]\n...\n", symbols.join(", ")),
+        );
     }
 }
 
 /// A static framework of one C++ file.
 fn framework(project: &Project, name: &str, source: &str) {
     let source = project.put(&format!("{name}.cc"), source);
-    let (object, binary) = (project.path(&format!("{name}.o")), project.put(&format!("in/{name}.framework/{name}"), ""));
-    tool("clang").args(["--no-default-config", "-target", IOS, "-c", source.as_str(), "-o", object.as_str()]).run().ok();
+    let (object, binary) =
+        (project.path(&format!("{name}.o")), project.put(&format!("in/{name}.framework/{name}"), ""));
+    tool("clang")
+        .args(["--no-default-config", "-target", IOS, "-c", source.as_str(), "-o", object.as_str()])
+        .run()
+        .ok();
     fs_err::remove_file(&binary).unwrap();
     tool("llvm-ar").args(["--format=darwin", "rcs", binary.as_str(), object.as_str()]).run().ok();
 }

@@ -56,7 +56,10 @@ fn write_packages(packages: &Utf8Path) {
 }
 
 fn files(folder: &Utf8Path) -> BTreeMap<String, Vec<u8>> {
-    listing(folder).into_iter().filter_map(|path| Some((path.clone(), std::fs::read(folder.join(path)).ok()?))).collect()
+    listing(folder)
+        .into_iter()
+        .filter_map(|path| Some((path.clone(), std::fs::read(folder.join(path)).ok()?)))
+        .collect()
 }
 
 #[test]
@@ -107,7 +110,8 @@ fn each_package_gets_a_tarball_after_those_that_it_depends_on() {
     write_packages(&hello.path("Packages"));
     let made = hello.bundle(&["unity", "--json"]).ok().json();
     let names = made["bundles"][0]["assets"].as_array().unwrap().iter().map(|asset| asset["name"].as_str().unwrap());
-    let endings = ["", "-com.example.common", "-com.example.vision", "-com.example.android"].map(|it| format!("{it}-unity.tgz"));
+    let endings =
+        ["", "-com.example.common", "-com.example.vision", "-com.example.android"].map(|it| format!("{it}-unity.tgz"));
     assert_eq!(Vec::from_iter(names), endings.each_ref().map(|ending| format!("hello-1.1.0{ending}")));
     slipway().arg("verify").arg(hello.path("dist/1.1.0")).run().ok();
 
@@ -161,9 +165,11 @@ fn a_git_lfs_pointer_takes_the_blame_for_its_own_imports() {
     let hello = Hello::new("bundles:\n  unity: { package: com.example.core, when: { os: [linux, ios, android] } }");
     hello.bundle(&["unity", "--into", "core"]).ok();
     let imports = [("UNITY_IOS", "__Internal"), ("UNITY_ANDROID", "gpu_jni"), ("UNITY_STANDALONE_LINUX", "libgpu")];
-    let imports = imports.map(|(os, name)| format!("#if {os}\n{}\n#endif\n", importing("GpuOpen").replace("hello", name)));
+    let imports =
+        imports.map(|(os, name)| format!("#if {os}\n{}\n#endif\n", importing("GpuOpen").replace("hello", name)));
     put(hello.path("core/Gpu.cs"), imports.concat());
-    let verify = || slipway().args(["verify", "core", "--bindings", "core", "--json"]).current_dir(hello.path("")).run();
+    let verify =
+        || slipway().args(["verify", "core", "--bindings", "core", "--json"]).current_dir(hello.path("")).run();
     let blamed = || {
         let findings = verify().exits(1).json()["findings"].as_array().unwrap().clone();
         let of_bindings = findings.into_iter().filter(|finding| finding["rule"] == "bindings");

@@ -91,8 +91,10 @@ impl Verdaccio {
         let (address, config) = (format!("127.0.0.1:{port}"), home.path().join("config.yaml"));
         support::put(
             &config,
-            format!("storage: ./storage\nmax_body_size: 100mb\nweb: {{ enable: false }}\n\
-             auth: {{ htpasswd: {{ file: ./htpasswd }} }}\npackages: {{ {rules} '**': {{ access: $all, publish: $all }} }}\n"),
+            format!(
+                "storage: ./storage\nmax_body_size: 100mb\nweb: {{ enable: false }}\n\
+             auth: {{ htpasswd: {{ file: ./htpasswd }} }}\npackages: {{ {rules} '**': {{ access: $all, publish: $all }} }}\n"
+            ),
         );
         let program = installed("verdaccio@6.1.6").join("verdaccio/bin/verdaccio");
         let mut node = Command::new("node");

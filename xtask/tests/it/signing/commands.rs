@@ -28,7 +28,10 @@ impl Hello {
 
     fn set_signing(&self, signing: &str) {
         let renaming = "unity: { plugins: [{ file: hello.dll, name: libhello.dll }], ";
-        put(self.path("matrix.yaml"), read(example::folder().join("matrix.yaml")).replace("unity: { ", renaming) + signing);
+        put(
+            self.path("matrix.yaml"),
+            read(example::folder().join("matrix.yaml")).replace("unity: { ", renaming) + signing,
+        );
     }
 
     fn path(&self, inside: &str) -> Utf8PathBuf {
@@ -52,7 +55,8 @@ fn every_library_of_every_archive_and_bundle_is_signed_before_its_checksum() {
     keys.give(hello.command("build").args(TARGETS).arg("-v")).run().ok().never_says(PASSWORD);
     keys.give(hello.command("bundle").arg("-v")).run().ok().never_says(PASSWORD).never_says("ad hoc");
 
-    let (unity, xcframework) = (hello.unpack("unity.tgz").join("package/Plugins"), hello.unpack("hello.xcframework.zip"));
+    let (unity, xcframework) =
+        (hello.unpack("unity.tgz").join("package/Plugins"), hello.unpack("hello.xcframework.zip"));
     let frameworks = [
         unity.join("iOS/hello.framework"),
         xcframework.join("hello.xcframework/ios-arm64/hello.framework"),
@@ -79,7 +83,8 @@ fn an_interrupted_release_is_finished_with_the_signatures_that_it_began_with() {
     let release = || keys.give(fake.aim(hello.command("release").args(TARGETS))).run();
     fake.state().faults = vec![(14, Fault::Forbidden)];
     release().exits(1).says("signing");
-    let (sums, uploaded) = (read(hello.path("dist/1.1.0/SHA256SUMS")), fake.state().repository.releases[0].assets.len());
+    let (sums, uploaded) =
+        (read(hello.path("dist/1.1.0/SHA256SUMS")), fake.state().repository.releases[0].assets.len());
     assert!(uploaded > 0 && fake.state().repository.releases[0].draft);
 
     // Even archives that must be made again get the same bytes.
@@ -104,7 +109,9 @@ fn another_key_signs_again_and_no_sign_cannot_be_published() {
 
     hello.command("build").args(TARGETS).arg("--no-sign").run().ok();
     hello.command("bundle").arg("--no-sign").run().ok();
-    assert_signed_ad_hoc(&hello.unpack("hello.xcframework.zip").join("hello.xcframework/ios-arm64/hello.framework/hello"));
+    assert_signed_ad_hoc(
+        &hello.unpack("hello.xcframework.zip").join("hello.xcframework/ios-arm64/hello.framework/hello"),
+    );
     hello.command("publish").args(TARGETS).arg("--dry-run").run().exits(1).says("`signing` changed");
 }
 
@@ -112,7 +119,11 @@ fn another_key_signs_again_and_no_sign_cannot_be_published() {
 fn a_command_that_cannot_run_or_does_not_sign_stops_the_target() {
     let (hello, keys) = (Hello::new(&signers::commands()), Keys::new());
     let missing = hello.command("build").args(TARGETS).env("APPLE_SIGNING_KEY", "not base64!").run().exits(1);
-    missing.says("nothing was started").says("WINDOWS_SIGNING_PASSWORD is not set").says("is not base64").never_says("base64!");
+    missing
+        .says("nothing was started")
+        .says("WINDOWS_SIGNING_PASSWORD is not set")
+        .says("is not base64")
+        .never_says("base64!");
     let mut wrong = hello.command("build");
     keys.give(wrong.args(["--target", "windows-x86_64"])).env("WINDOWS_SIGNING_PASSWORD", "a wrong one");
     wrong.run().exits(1).says("-pass {env:WINDOWS_SIGNING_PASSWORD}").never_says("a wrong one");
@@ -120,15 +131,31 @@ fn a_command_that_cannot_run_or_does_not_sign_stops_the_target() {
     put_script(&hello.path("leak"), "echo \"refused $TOKEN\"; exit 3");
     put_script(&hello.path("edit"), "printf x | dd of=\"$1\" bs=1 seek=1100 conv=notrunc");
     for (signing, target, message) in [
-        ("signing:\n  - { kind: dll, command: [./leak], secrets: [TOKEN] }".to_owned(), "windows-x86_64", "refused ***"),
+        (
+            "signing:\n  - { kind: dll, command: [./leak], secrets: [TOKEN] }".to_owned(),
+            "windows-x86_64",
+            "refused ***",
+        ),
         ("signing:\n  - { kind: dll, command: ['true', '{file}'] }".to_owned(), "windows-x86_64", "still unsigned"),
-        ("signing:\n  - { kind: dll, command: ['true', '{out}'] }".to_owned(), "windows-x86_64", "wrote nothing at {out}"),
+        (
+            "signing:\n  - { kind: dll, command: ['true', '{out}'] }".to_owned(),
+            "windows-x86_64",
+            "wrote nothing at {out}",
+        ),
         ("signing:\n  - { kind: dylib, command: ['true'] }".to_owned(), "macos", "changes {file} or writes {out}"),
         ("signing:\n  - { kind: dylib, hosts: macos, command: [codesign] }".to_owned(), "macos", "only on macos"),
-        (signers::commands() + "  - { kind: dll, command: [./edit, '{file}'] }", "windows-x86_64", "after it is signed"),
+        (
+            signers::commands() + "  - { kind: dll, command: [./edit, '{file}'] }",
+            "windows-x86_64",
+            "after it is signed",
+        ),
     ] {
         hello.set_signing(&signing);
-        keys.give(hello.command("build").args(["--target", target])).env("TOKEN", "hunter2").run().exits(1).says(message);
+        keys.give(hello.command("build").args(["--target", target]))
+            .env("TOKEN", "hunter2")
+            .run()
+            .exits(1)
+            .says(message);
         assert!(!hello.path("dist/1.1.0").read_dir().is_ok_and(|files| files.count() > 2));
     }
     hello.set_signing("signing:\n  - { kind: dll, command: [signtool, sign, /p, $PASSWORD] }");
@@ -144,7 +171,9 @@ fn a_notary_gets_a_zip_of_the_signed_library() {
     keys.give(hello.command("bundle").arg("xcframework")).run().ok();
     assert_eq!(hello.path("submitted").read_dir().unwrap().count(), 2);
     let submitted = unpack(&hello.path("submitted/libhello.dylib.zip"), &hello.path("notary")).join("libhello.dylib");
-    assert!(fs_err::read(submitted).unwrap() == fs_err::read(hello.unpack("macos.tgz").join("lib/libhello.dylib")).unwrap());
+    assert!(
+        fs_err::read(submitted).unwrap() == fs_err::read(hello.unpack("macos.tgz").join("lib/libhello.dylib")).unwrap()
+    );
     let framework = unpack(&hello.path("submitted/hello.framework.zip"), &hello.path("notary")).join("hello.framework");
     assert_signed_with_key(&framework.join("Versions/A/hello"));
 }

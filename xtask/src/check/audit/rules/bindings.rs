@@ -4,8 +4,17 @@ use std::collections::BTreeMap;
 
 use super::{Audit, exports};
 use crate::{
-    check::audit::{Finding, Member, Package, Part, csharp::{Import, LINKED_IN}, package::stem, report::mismatch, system},
-    formats::{binary::{Format, Platform}, platform::Os},
+    check::audit::{
+        Finding, Member, Package, Part,
+        csharp::{Import, LINKED_IN},
+        package::stem,
+        report::mismatch,
+        system,
+    },
+    formats::{
+        binary::{Format, Platform},
+        platform::Os,
+    },
     recipe::matrix::AuditRule::Bindings,
 };
 
@@ -32,7 +41,8 @@ fn check_build(build: &[Part<'_>], platform: Platform, imports: &[Import], point
     by_library.retain(|library, imports| {
         let required: Vec<&str> = imports.iter().map(|import| import.entry_point.as_str()).collect();
         let is_open = files_named(build, library).is_empty() && !exports::missing(build, &required).1.is_empty();
-        let suspects: Vec<&&Member> = pointers.iter().filter(|it| is_open && may_stand_for(it, library, platform)).collect();
+        let suspects: Vec<&&Member> =
+            pointers.iter().filter(|it| is_open && may_stand_for(it, library, platform)).collect();
         findings.extend(suspects.iter().map(|pointer| unchecked(pointer, library)));
         suspects.is_empty()
     });

@@ -63,7 +63,8 @@ impl<'a> Changes<'a> {
     fn plan_file(&mut self, path: &RelPath, content: &Content) -> Result<()> {
         let (wanted, present) = (hash(content)?, self.folder.files.get(path.as_str()).map(hash).transpose()?);
         let is_plugins = self.package.is_in_plugin(path.as_str());
-        let is_slipways = self.folder.is_generated(path.as_str()) || self.package.rewritten_metas.contains(path.as_str());
+        let is_slipways =
+            self.folder.is_generated(path.as_str()) || self.package.rewritten_metas.contains(path.as_str());
         let may_write = is_plugins || is_slipways || (present.is_none() && !self.definition().replace_only);
         if may_write {
             self.generated.insert(path.clone(), wanted);

@@ -52,7 +52,9 @@ pub fn own_folders(project: &Project) -> Result<Vec<PackageFolder>> {
         let Some(folder) = &settings.folder else { return Ok(PackageFolder::default()) };
         let path = project.folder.join(folder.replace('\\', "/"));
         if !path.is_dir() {
-            return Err(usage(format!("a `folder` in `bundles.unity` names `{path}`, which is not a folder; correct it")));
+            return Err(usage(format!(
+                "a `folder` in `bundles.unity` names `{path}`, which is not a folder; correct it"
+            )));
         }
         PackageFolder::read(&path)
     };

@@ -25,8 +25,8 @@ pub fn add_metas(package: &mut Package<'_>, plugins: &Plugins) -> Result<()> {
         let plugin = plugins.settings.get(&asset);
         let stated = settings.guids.get(&rel(&asset)?).map(|guid| guid.to_string().to_lowercase());
         let existing = find_existing(&path, &folders)?;
-        let guid =
-            known_guid(&asset, stated, existing.as_ref())?.unwrap_or_else(|| meta::derive_guid(&name.to_string(), &asset));
+        let guid = known_guid(&asset, stated, existing.as_ref())?
+            .unwrap_or_else(|| meta::derive_guid(&name.to_string(), &asset));
 
         let mut content = Content::from(meta::text(&asset, is_folder, &guid, plugin));
         if let Some(maintainers) = existing.filter(|existing| !existing.is_generated) {

@@ -42,7 +42,9 @@ fn with_values(text: &str, present: &Keys, wanted: &Keys) -> Result<String> {
 fn set_values(object: &CstObject, present: &Keys, wanted: &Keys) {
     for (key, value) in wanted.iter().filter(|(key, value)| present.get(*key) != Some(value)) {
         match (object.object_value(key), present.get(key), value, object.get(key)) {
-            (Some(inner), Some(Value::Object(present)), Value::Object(wanted), _) => set_values(&inner, present, wanted),
+            (Some(inner), Some(Value::Object(present)), Value::Object(wanted), _) => {
+                set_values(&inner, present, wanted)
+            }
             (.., Some(property)) => property.set_value(to_cst(value)),
             (.., None) => drop(object.append(key, to_cst(value))),
         }

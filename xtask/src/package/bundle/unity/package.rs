@@ -73,7 +73,8 @@ fn maintainers_files(own: &PackageFolder, plugins: &Plugins) -> Entries {
 fn add_licenses(entries: &mut Entries, bundling: &Bundling<'_>, definition: &Definition) -> Result<()> {
     for (name, text) in bundling.inputs.licenses("LICENSE.md", "Third Party Notices.md") {
         // Beside the maintainer's own licence, the upstream's still has to ship.
-        let is_taken = definition.folders().any(|folder| folder.files.get(name).is_some() && !folder.is_generated(name));
+        let is_taken =
+            definition.folders().any(|folder| folder.files.get(name).is_some() && !folder.is_generated(name));
         let path = if is_taken { format!("Plugins/{name}") } else { name.to_owned() };
         if entries.get(&path).is_none() && definition.has_room_for(&path) {
             entries.add(rel(path)?, text)?;

@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{
-    Definition, meta::Plugin, opencl,
-    placement::Placed,
-};
+use super::{Definition, meta::Plugin, opencl, placement::Placed};
 use crate::{
     formats::{
         android_manifest,
@@ -22,8 +19,7 @@ use crate::{
     package::{
         bare_name,
         bundle::{
-            Bundling,
-            framework,
+            Bundling, framework,
             library::{Form, Library},
         },
         dll,
@@ -77,7 +73,13 @@ fn renames(all: &[Placed<'_>], os: Os) -> Renames {
 
 impl Plugins {
     /// Adds one plugin. Several libraries can be `sharing` its path only as slices of a universal file.
-    fn add(&mut self, bundling: &Bundling<'_>, definition: &Definition, sharing: &[&Placed<'_>], renames: &Renames) -> Result<()> {
+    fn add(
+        &mut self,
+        bundling: &Bundling<'_>,
+        definition: &Definition,
+        sharing: &[&Placed<'_>],
+        renames: &Renames,
+    ) -> Result<()> {
         let path = &sharing[0].path();
         let Placed { library, folder, name, plugin, .. } = sharing[0];
         ensure_joinable(sharing)?;

@@ -59,7 +59,11 @@ fn excuse_untouched_files(report: &mut Report, changes: &[Changes<'_>]) {
 }
 
 /// `None` if there is no lock file, or it needs no change.
-fn edited_lock_file(project: &Project, moving: &[Definition], into: &Utf8Path) -> Result<Option<(Utf8PathBuf, String)>> {
+fn edited_lock_file(
+    project: &Project,
+    moving: &[Definition],
+    into: &Utf8Path,
+) -> Result<Option<(Utf8PathBuf, String)>> {
     let file = into.join(LOCK_FILE);
     if !file.is_file() {
         return Ok(None);

@@ -117,7 +117,10 @@ fn a_passing_fault_at_every_upload_is_tried_again_and_a_lasting_one_is_resumed()
     publish().ok();
     let State { files: whole, uploads, .. } = std::mem::take(&mut *repository.state());
     assert_eq!(uploads.len(), 45, "an AAR, a POM and a list of versions for each of three, with four checksums each");
-    let order = uploads.iter().filter_map(|path| path.rsplit('/').next()).filter(|it| it.ends_with("aar") || it.ends_with("pom"));
+    let order = uploads
+        .iter()
+        .filter_map(|path| path.rsplit('/').next())
+        .filter(|it| it.ends_with("aar") || it.ends_with("pom"));
     let expected = ["demo-api", "demo", "demo-gpu"].map(|id| ["aar", "pom"].map(|end| format!("{id}-1.1.100.{end}")));
     assert_eq!(Vec::from_iter(order), expected.concat());
 

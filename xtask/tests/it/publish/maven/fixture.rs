@@ -65,7 +65,8 @@ fn compiled() -> &'static [(String, Vec<u8>)] {
     static FILES: OnceLock<Vec<(String, Vec<u8>)>> = OnceLock::new();
     FILES.get_or_init(|| {
         let (folder, mut files) = (Folder::new(""), Vec::new());
-        let sources = CLASSES.map(|(_, class, code)| folder.put(&format!("{class}.java"), format!("package demo; {code}")));
+        let sources =
+            CLASSES.map(|(_, class, code)| folder.put(&format!("{class}.java"), format!("package demo; {code}")));
         Command::new("javac").args(["-d", folder.path("").as_str()]).args(sources).run().ok();
         for (name, class, _) in CLASSES {
             let (jar, class) = (folder.path("classes.zip"), format!("demo/{class}.class"));

@@ -21,10 +21,14 @@ const APP: &str = "class App { int run() { return new demo.Core().run(new demo.G
 
 /// Has Maven fetch the GPU library and all that it depends on, with strict checksums. Returns the AARs' folder.
 fn resolve(home: &Utf8Path, repository: &str, password: &str, version: &str) -> Utf8PathBuf {
-    let server = format!("<server><id>ours</id><username>maintainer</username><password>{password}</password></server>");
+    let server =
+        format!("<server><id>ours</id><username>maintainer</username><password>{password}</password></server>");
     // Any other repository that a POM names is a folder too, so Maven reaches no other host.
     let mirror = format!("<mirror><id>debian</id><mirrorOf>*,!ours</mirrorOf><url>file://{PLUGINS}</url></mirror>");
-    put(home.join("settings.xml"), format!("<settings><servers>{server}</servers><mirrors>{mirror}</mirrors></settings>"));
+    put(
+        home.join("settings.xml"),
+        format!("<settings><servers>{server}</servers><mirrors>{mirror}</mirrors></settings>"),
+    );
     put(
         home.join("pom.xml"),
         format!(
@@ -47,7 +51,8 @@ fn resolve(home: &Utf8Path, repository: &str, password: &str, version: &str) -> 
 /// Compiles a class against the three AARs, as the Android Gradle plugin does: with each one's `classes.jar`.
 fn assert_app_compiles(aars: &Utf8Path, version: &str) {
     assert_eq!(aars.read_dir().unwrap().count(), 3);
-    let unpacked = ["demo-api", "demo", "demo-gpu"].map(|id| unpack(&aars.join(format!("{id}-{version}.aar")), &aars.join(id)));
+    let unpacked =
+        ["demo-api", "demo", "demo-gpu"].map(|id| unpack(&aars.join(format!("{id}-{version}.aar")), &aars.join(id)));
     put(aars.join("App.java"), APP);
     let compile = |aars_used: &[Utf8PathBuf]| {
         let class_path = std::env::join_paths(aars_used.iter().map(|aar| aar.join("classes.jar"))).unwrap();
