@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Promises, Report, check_packages, report::mismatch, scan};
+use super::{Package, Promises, Report, check_packages, report::mismatch, scan};
 use crate::{
     formats::version::Release,
     recipe::{matrix::AuditRule, plan::Plan},
@@ -65,7 +65,7 @@ impl Records {
             self.check_bundle(bundle, more, &mut report)?;
         }
         for name in self.unrecorded_files() {
-            self.check_if_native(name, more, &mut report)?;
+            check_if_native(&scan(&self.folder.join(name))?, more, &mut report);
         }
         Ok(report)
     }
@@ -112,17 +112,15 @@ impl Records {
         let inputs = records.filter(|record| record.assets.iter().any(|asset| bundle.inputs.contains(asset)));
         let promises = Promises::of_bundle(inputs).accepting(&bundle.audit).and(more);
         self.check_hashes(&bundle.assets, report)?;
-        for asset in bundle.assets.iter().filter(|asset| self.files.contains(&asset.name)) {
-            self.check_if_native(&asset.name, &promises, report)?;
-        }
-        Ok(())
-    }
-
-    /// Audits a file if it holds machine code, and passes over text such as `Package.swift`.
-    fn check_if_native(&self, name: &str, promises: &Promises, report: &mut Report) -> Result<()> {
-        let package = scan(&self.folder.join(name))?;
-        if package.binaries().next().is_some() || package.damaged().next().is_some() {
-            report.absorb_archive(name, None, check_packages(&[package], promises, None));
+        let present = bundle.assets.iter().filter(|asset| self.files.contains(&asset.name));
+        let packages: Vec<Package> =
+            present.map(|asset| scan(&self.folder.join(&asset.name))).collect::<Result<_>>()?;
+        for package in &packages {
+            // A bundle's packages are installed together, so one may load another's library.
+            let others = packages.iter().filter(|other| other.path != package.path).flat_map(Package::binaries);
+            let mut promises = promises.clone();
+            promises.system_libraries.extend(others.map(|(member, _)| member.name().to_owned()));
+            check_if_native(package, &promises, report);
         }
         Ok(())
     }
@@ -161,6 +159,13 @@ impl Records {
         let of_bundles = self.bundles.iter().flat_map(|bundle| &bundle.assets);
         let recorded: BTreeSet<&String> = of_targets.chain(of_bundles).map(|asset| &asset.name).collect();
         self.files.iter().filter(|name| !recorded.contains(name)).collect()
+    }
+}
+
+/// Audits a file if it holds machine code, and passes over text such as `Package.swift`.
+fn check_if_native(package: &Package, promises: &Promises, report: &mut Report) {
+    if package.binaries().next().is_some() || package.damaged().next().is_some() {
+        report.absorb_archive(package.name(), None, check_packages(std::slice::from_ref(package), promises, None));
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Bundling, Sources, Written};
 use crate::{
-    check::audit::{self, Promises, Report},
+    check::audit::{self, Package, Promises, Report},
     recipe::matrix::{AuditRule, BundleKind, Waiver, When},
     store::dist::Role,
 };
@@ -16,6 +16,11 @@ pub fn report(bundling: &Bundling<'_>, kind: BundleKind, sources: &Sources, writ
     let mut packages = Vec::new();
     for asset in written.assets.iter().filter(|asset| written.roles.of(asset) == Role::Package) {
         packages.push(audit::scan(&bundling.staged.join(&asset.name))?);
+    }
+    // A Unity package may be C# alone, so long as another has the native code.
+    let is_native = |package: &Package| package.binaries().next().is_some() || package.damaged().next().is_some();
+    if packages.iter().any(is_native) {
+        packages.retain(is_native);
     }
     Ok(audit::check_packages(&packages, &promises, None))
 }

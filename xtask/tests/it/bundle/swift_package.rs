@@ -11,6 +11,7 @@ use crate::{
     support::{Ran, Run, corpus, put},
 };
 
+const TARGET: &str = "targets:\n  ios: { os: ios, archs: [arm64], libraries: [{ label: '//:a' }] }\n";
 const IOS: &str = "arm64-apple-ios13";
 
 /// Each stub, and how the names in it begin. The first that fits counts, and `libSystem` has the rest.
@@ -136,7 +137,7 @@ fn framework(project: &Project, name: &str, source: &str) {
 
 #[test]
 fn a_delegate_brings_the_core_the_cxx_runtime_and_its_system_frameworks() {
-    let project = Project::new("");
+    let project = Project::new(TARGET);
     let core = r#"extern "C" long crc32(long); extern "C" int *CoreOpen() { if (crc32(0)) throw 1; return new int; }"#;
     let gpu = r#"extern "C" { int *CoreOpen(); void MTLCreateSystemDefaultDevice(); }
         extern "C" void GpuOpen() { CoreOpen(); MTLCreateSystemDefaultDevice(); }"#;
@@ -152,7 +153,7 @@ fn a_delegate_brings_the_core_the_cxx_runtime_and_its_system_frameworks() {
 
 #[test]
 fn real_static_tflite_frameworks_link() {
-    let consumer = Consumer::new(Project::new(""), &corpus::unpacked("react-native").join("package/ios"));
+    let consumer = Consumer::new(Project::new(TARGET), &corpus::unpacked("react-native").join("package/ios"));
     let system = ["-lc++", "-lobjc", "-framework Foundation", "-framework CoreFoundation"];
     let core = [&system[..], &["-framework TensorFlowLiteC"]].concat();
     consumer.assert_needs("TensorFlowLiteC", "TfLiteVersion", &core);
@@ -164,9 +165,8 @@ fn real_static_tflite_frameworks_link() {
 
 #[test]
 fn the_matrix_adds_what_no_symbol_shows_and_an_unknown_symbol_is_named() {
-    let target = "targets:\n  ios: { os: ios, archs: [arm64], libraries: [{ label: '//:a' }] }\n";
     let link = "{ xcframework: Gpu, depends: Core, frameworks: Metal, libraries: z }";
-    let project = Project::new(&format!("{target}bundles:\n  xcframework:\n    link: [{link}]\n"));
+    let project = Project::new(&format!("{TARGET}bundles:\n  xcframework:\n    link: [{link}]\n"));
     framework(&project, "Core", "void elsewhere(int); void core() { elsewhere(1); }");
     framework(&project, "Gpu", "void gpu() {}");
     let from = project.path("in");

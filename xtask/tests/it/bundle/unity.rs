@@ -267,7 +267,7 @@ fn a_library_that_links_opencl_gets_the_entries_that_the_audit_wants() {
     let (triple, flags) = ("aarch64-linux-android28", ["-shared", "-fPIC", "-Wl,-z,max-page-size=16384"]);
     let stub =
         |name: &str| project.compile(name, triple, "", &[&flags[..], &[&format!("-Wl,-soname,{name}")]].concat());
-    let (opencl, bionic) = (stub("libOpenCL.so"), stub("libc.so"));
+    let (opencl, bionic) = (stub("libOpenCL.so"), stub("liblog.so"));
     let library =
         project.compile("libfast.so", triple, "", &[&flags[..], &[opencl.as_str(), bionic.as_str()]].concat());
     prebuilt("aar", work.path(), "1.0.0").args(["--from", library.as_str()]).run().ok();

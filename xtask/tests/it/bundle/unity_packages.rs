@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Hello, aar::gpu_aar, listing, prebuilt};
 use crate::{
     package::fixture::{Project, read, unpack},
-    support::{Run, put, scratch, slipway},
+    support::{Run, example, put, scratch, slipway},
 };
 
 const POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 5\n";
@@ -132,6 +132,44 @@ fn each_package_gets_a_tarball_after_those_that_it_depends_on() {
     hello.bundle(&["unity"]).ok().says("up to date");
     put(hello.path("Packages/vision/New.cs"), "");
     hello.bundle(&["unity"]).ok().says("making");
+}
+
+#[test]
+fn a_companions_plugin_loads_the_main_packages_by_its_new_name() {
+    let project = Project::new(
+        "targets:
+  linux: { os: linux, archs: [x86_64], libraries: [{ label: '//:a' }] }
+bundles:
+  unity:
+    package: com.example.core
+    companions: [{ package: com.example.gpu, depends: com.example.core }]
+    plugins: [{ file: libcore.so, name: librenamed.so }, { file: libgpu.so, package: com.example.gpu }]
+",
+    );
+    let compile = |name: &str, source: &str, more: &[&str]| {
+        let flags = ["-shared", "-fPIC", &format!("-Wl,-soname,{name}")];
+        project.compile(&format!("in/{name}"), "x86_64-linux-gnu", source, &[&flags, more].concat())
+    };
+    let core = compile("libcore.so", "int core(void) { return 42; }", &[]);
+    compile("libgpu.so", "int core(void); int gpu(void) { return core(); }", &[core.as_str(), "-Wl,-rpath,$ORIGIN"]);
+    let run = |args: &[&str]| slipway().args(args).current_dir(project.path("")).run().ok();
+    run(&["bundle", "--from", "in"]);
+    for ending in ["unity.tgz", "com.example.gpu-unity.tgz"] {
+        unpack(&project.path(&format!("dist/1.2.3/demo-1.2.3-{ending}")), &project.path("player"));
+    }
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    {
+        let gpu = project.path("player/package/Plugins/Linux/x86_64/libgpu.so");
+        let call = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).gpu())";
+        assert_eq!(crate::package::fixture::python(call, &[&gpu]).stdout, "42\n");
+    }
+
+    // `verify` takes a folder for a release once it has a target's record.
+    let record = "hello-1.1.0-windows-x86_64";
+    for file in [format!("{record}.zip"), format!("{record}.target.json")] {
+        fs_err::copy(example::built().join(&file), project.path("dist/1.2.3").join(file)).unwrap();
+    }
+    run(&["verify", "dist/1.2.3"]).says(": 0 errors");
 }
 
 #[test]

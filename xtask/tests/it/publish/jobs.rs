@@ -106,3 +106,18 @@ fn the_release_comes_from_the_tag_or_the_next_free_revision() {
     matrix("--tag=1.0.0").exits(2).says("::error::the tag is `1.0.0`, but 1.0.0 is published as `v1.0.0`");
     matrix("--tag=v1.0.0-rc1").exits(2).says("names no release");
 }
+
+#[test]
+fn a_job_gets_only_its_own_signing_secrets_and_bundles_are_made_where_they_can_be_signed() {
+    let targets = "  macos: { os: macos, archs: [arm64], libraries: [{ label: '//:libdemo.dylib' }] }\n";
+    for (hosts, runner) in [("[]", "ubuntu-24.04"), ("macos", "macos-15")] {
+        let signing = format!("signing: [{{ kind: dylib, hosts: {hosts}, command: [sign] }}]");
+        let project = Project::new(&format!("{targets}bundles: {{ xcframework: {{}} }}\n{signing}"));
+        let outputs = project.path().join("outputs");
+        let mut plan = project.slipway(&["ci", "matrix"]);
+        let jobs =
+            plan.env("GITHUB_ACTIONS", "true").env("GITHUB_OUTPUT", &outputs).run().ok().json()["include"].take();
+        assert_eq!([&jobs[0]["signs"], &jobs[1]["signs"]], [&Value::Null, &json!("apple")]);
+        assert!(fs_err::read_to_string(outputs).unwrap().contains(&format!("publish-runner={runner}\n")));
+    }
+}

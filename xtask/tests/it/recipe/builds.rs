@@ -73,6 +73,10 @@ fn every_target_of_2_19_builds_with_bazel_6() {
     let unity = stand_in.on_release(&["bundle", "unity", "--into", work.path().join("unity").as_str()], "2.19.0").run();
     unity.ok().says("tensorflow-lite-gpu.aar").never_says("-api.aar");
 
+    let pom = "com/example/tflite/tensorflow-lite-gpu/2.19.100/tensorflow-lite-gpu-2.19.100.pom";
+    let pom = run("unzip", &["-p", folder.join("tflite-2.19.0-maven.zip").as_str(), pom]);
+    pom.says(">tensorflow-lite<").says(">tensorflow-lite-api<").says(">tensorflow-lite-gpu-api<");
+
     let debug = ["--target", "windows-x86_64", "--profile", "debug", "--no-doctor", "--", AS_ON_WINDOWS];
     stand_in.command(&["build"], "2.19.0").args(debug).run().ok();
     run("unzip", &["-l", folder.join("tflite-2.19.0-windows-x86_64-debug.zip").as_str()]).says(".pdb");

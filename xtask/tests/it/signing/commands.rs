@@ -179,6 +179,20 @@ fn a_notary_gets_a_zip_of_the_signed_library() {
 }
 
 #[test]
+fn an_xcframework_is_signed_after_its_frameworks() {
+    // rcodesign signs no xcframework, so a script stands in for `codesign`, and lists the files that it would seal.
+    let hello = Hello::new(&(signers::commands() + "  - { kind: xcframework, command: [./seal, '{file}'] }"));
+    put_script(&hello.path("seal"), "cd \"$1\" && mkdir _CodeSignature && find . > _CodeSignature/CodeResources");
+    let keys = Keys::new();
+    keys.give(hello.command("build").args(["--target", "ios"])).run().ok();
+    keys.give(hello.command("bundle").arg("xcframework")).run().ok();
+    let sealed = read(hello.unpack("hello.xcframework.zip").join("hello.xcframework/_CodeSignature/CodeResources"));
+    assert!(sealed.contains("./ios-arm64/hello.framework/_CodeSignature") && sealed.contains("./LICENSE"), "{sealed}");
+    let checksum = slipway::digest::Sha256::of_file(&hello.path("dist/1.1.0/hello-1.1.0-hello.xcframework.zip"));
+    assert!(read(hello.path("dist/1.1.0/Package.swift")).contains(&checksum.unwrap().to_string()));
+}
+
+#[test]
 fn rename_signs_what_it_changes() {
     let (hello, keys) = (Hello::new(&signers::commands()), Keys::new());
     keys.give(hello.command("build").args(["--target", "windows-x86_64"])).run().ok();

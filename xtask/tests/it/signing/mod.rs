@@ -3,4 +3,4 @@
 
 mod ad_hoc;
 mod commands;
-mod signers;
+pub mod signers;

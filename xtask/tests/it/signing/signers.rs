@@ -1,6 +1,6 @@
 //! The signing programs, their keys, and their verdicts on a file.
 
-use std::process::Command;
+use std::{collections::BTreeMap, process::Command};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use slipway::{
@@ -58,12 +58,17 @@ impl Keys {
 
     /// Sets the variables that the release workflow sets.
     pub fn give<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.envs(self.variables())
+    }
+
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        let mut variables = BTreeMap::new();
         for system in ["apple", "windows"] {
             let key = Command::new("base64").arg(self.0.path().join(format!("{system}.p12"))).run().ok().stdout;
             let variable = |ending: &str| format!("{}_SIGNING_{ending}", system.to_uppercase());
-            command.env(variable("KEY"), key).env(variable("PASSWORD"), PASSWORD);
+            variables.extend([(variable("KEY"), key), (variable("PASSWORD"), PASSWORD.to_owned())]);
         }
-        command
+        variables
     }
 
     pub fn verify_dll(&self, dll: &Utf8Path) -> Ran {
@@ -94,6 +99,8 @@ pub fn assert_signed_with_key(binary: &Utf8Path) {
 #[track_caller]
 pub fn assert_signed_ad_hoc(binary: &Utf8Path) {
     let problems = problems(binary);
-    let is_only_keyless = problems.lines().all(|line| line.contains("no cryptographic signature present"));
+    // It says the second of a signature that has an empty place for one, as its own ad hoc ones have.
+    let keyless = ["no cryptographic signature present", "CMS error: missing further values (at position 0)"];
+    let is_only_keyless = problems.lines().all(|line| keyless.iter().any(|words| line.contains(words)));
     assert!(is_only_keyless && !problems.is_empty(), "{binary}: {problems}");
 }

@@ -6,6 +6,7 @@ use crate::formats::binary::edit::{DAMAGED, Field, c_string, span};
 
 const PT_LOAD: usize = 1;
 const PT_DYNAMIC: usize = 2;
+const PT_GNU_RELRO: usize = 0x6474_e552;
 const DT_NULL: usize = 0;
 pub(super) const DT_NEEDED: usize = 1;
 pub(super) const DT_STRTAB: usize = 5;
@@ -84,6 +85,11 @@ impl<'a> Layout<'a> {
 
     pub fn loaded_segments(&self) -> impl Iterator<Item = &Segment> {
         self.segments.iter().filter(|segment| segment.kind == PT_LOAD)
+    }
+
+    /// The range that the loader makes read-only once it has relocated it.
+    pub fn relro(&self) -> Option<&Segment> {
+        self.segments.iter().find(|segment| segment.kind == PT_GNU_RELRO)
     }
 
     /// The value field of each dynamic entry that has this tag.

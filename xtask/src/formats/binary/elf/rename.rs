@@ -78,6 +78,14 @@ fn append_string_table(elf: &Layout<'_>, strings: &[u8], out: &mut Vec<u8>) -> R
     };
     last.file_size_field.set(out, last.memory_size + table.size)?;
     last.memory_size_field.set(out, last.memory_size + table.size)?;
+    // A library with no variables ends in RELRO. The strings join that, or they would pass for variables in its page.
+    let end = table.address + table.size;
+    if let Some(relro) =
+        elf.relro().filter(|it| (table.address..end).contains(&it.address.saturating_add(it.memory_size)))
+    {
+        relro.file_size_field.set(out, end - relro.address)?;
+        relro.memory_size_field.set(out, end - relro.address)?;
+    }
     for field in elf.dynamic_fields(DT_STRTAB) {
         field.set(out, table.address)?;
     }

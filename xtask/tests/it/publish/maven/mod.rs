@@ -43,7 +43,7 @@ fn resolve(home: &Utf8Path, repository: &str, password: &str, version: &str) -> 
     let plugin = plugin.read_dir_utf8().expect("`.ci/install` installs it").next().unwrap().unwrap();
     let goal = format!("org.apache.maven.plugins:maven-dependency-plugin:{}:copy-dependencies", plugin.file_name());
     let mut maven = Command::new("mvn");
-    maven.args(["--batch-mode", "--settings", "settings.xml", "--global-settings", "settings.xml"]);
+    maven.args(["--batch-mode", "--quiet", "--settings", "settings.xml", "--global-settings", "settings.xml"]);
     maven.args(["-Dmaven.repo.local=local", "-DoutputDirectory=aars", &goal]).current_dir(home).run().ok();
     home.join("aars")
 }

@@ -11,7 +11,10 @@ use serde_json::{Value, json};
 
 use self::{artifacts::Artifacts, runner::Runner};
 use super::fake::{Fake, REPO, TOKEN};
-use crate::support::{self, Run, example};
+use crate::{
+    signing::signers,
+    support::{self, Run, example},
+};
 
 const WORKFLOWS: [&str; 4] = ["ci", "recipe", "release", "watch"];
 
@@ -138,6 +141,13 @@ fn the_release_workflow_builds_each_target_apart_then_rehearses_and_publishes() 
     let mut runner = runner(home.path(), &repository, &artifacts);
     runner.contexts["github"]["run_id"] = "1".into();
     runner.contexts["inputs"] = json!({ "next": true, "rehearsal": true });
+    // Each signature differs, so the second `publish` job has the first one's bytes only if it takes its signed files.
+    let (keys, maven) = (signers::Keys::new(), example::RemoteCache::start());
+    runner.contexts["secrets"] = json!(keys.variables());
+    let matrix = fs_err::read_to_string(repository.join("matrix.yaml")).unwrap();
+    let matrix = matrix.replace("\nbundles:\n", "\nbundles:\n  maven: { group: com.example }\n");
+    let publish = format!("publish: {{ maven: {{ repository: '{}' }} }}\n", maven.url);
+    support::put(repository.join("matrix.yaml"), matrix + &publish + &signers::commands());
     run_jobs(&mut runner, &fake, &["plan", "slipway", "build", "publish"]);
     assert_eq!(runner.log.matches("compiling Slipway").count(), 2, "once for Linux and once for macOS");
     assert_eq!((fake.state().repository.releases.len(), runner.attested.len()), (1, 0));
@@ -150,6 +160,9 @@ fn the_release_workflow_builds_each_target_apart_then_rehearses_and_publishes() 
     assert_eq!(runner.attested, [String::from_utf8_lossy(&held["SHA256SUMS"])]);
     assert!(String::from_utf8_lossy(&held["Package.swift"]).contains(&format!("{REPO}/releases/download/1.1.0-p1/")));
     assert!(held.contains_key("hello-1.1.0-p1-unity.tgz") && held.contains_key("hello-1.1.0-p1.aar"));
+    assert_eq!(runner.log.matches("signing macos-arm64_x86_64/hello.framework").count(), 1);
+    assert!(runner.log.contains("uploading com/example/hello/1.1.101/hello-1.1.101.pom"));
+    assert!(!runner.log.contains(signers::PASSWORD));
     let manifest: Value = serde_json::from_slice(&held["manifest.json"]).unwrap();
     assert_eq!((manifest["targets"].as_array().unwrap().len(), release.commit.as_deref()), (2, Some("0123abc")));
 }
