@@ -213,7 +213,7 @@ fn a_git_lfs_pointer_takes_the_blame_for_its_own_imports() {
         let of_bindings = findings.into_iter().filter(|finding| finding["rule"] == "bindings");
         Vec::from_iter(of_bindings.map(|finding| finding["member"].as_str().unwrap().to_owned()))
     };
-    assert!(blamed().iter().any(|member| member.ends_with("libhello.so")));
+    assert!(blamed().iter().all(|member| member == "core" || member.contains("iOS")), "no other library is named");
 
     let pointers = ["Plugins/Android/gpu.aar", "Plugins/Linux/x86_64/libgpu.so", "Plugins/iOS/Gpu.framework/Gpu"];
     pointers.iter().for_each(|pointer| put(hello.path("core").join(pointer), POINTER));

@@ -100,7 +100,9 @@ fn the_release_comes_from_the_tag_or_the_next_free_revision() {
         let jobs = matrix(argument).ok().stdout;
         assert_eq!(
             fs_err::read_to_string(&outputs).unwrap(),
-            format!("matrix={jobs}release={release}\nrunners=[\"ubuntu-24.04\"]\nnpm-registry=\n")
+            format!(
+                "matrix={jobs}release={release}\nrunners=[\"ubuntu-24.04\"]\npublish-runner=ubuntu-24.04\nnpm-registry=\n"
+            )
         );
     }
     matrix("--tag=1.0.0").exits(2).says("::error::the tag is `1.0.0`, but 1.0.0 is published as `v1.0.0`");

@@ -46,12 +46,13 @@ fn check_build(build: &[Part<'_>], platform: Platform, imports: &[Import], point
         findings.extend(suspects.iter().map(|pointer| unchecked(pointer, library)));
         suspects.is_empty()
     });
-    let ships_any = by_library.iter().any(|(library, imports)| is_shipped(build, library, imports));
+    let has_pointers = !findings.is_empty();
+    let ships_any = has_pointers || by_library.iter().any(|(library, imports)| is_shipped(build, library, imports));
 
     for (library, imports) in &by_library {
-        // Bindings often cover optional libraries, such as a GPU delegate, that ship apart.
-        if ships_any && *library != LINKED_IN && !is_shipped(build, library, imports) {
-            findings.push(absent(&build[0], library, imports));
+        if *library != LINKED_IN && !is_shipped(build, library, imports) {
+            // Bindings often cover optional libraries, such as a GPU delegate, that ship apart.
+            findings.push(absent(&build[0], library, imports).warning_if(ships_any));
             continue;
         }
         let named = files_named(build, library);
@@ -127,5 +128,4 @@ fn absent(part: &Part<'_>, library: &str, imports: &[&Import]) -> Finding {
     let found = format!("no library called {library} for {}", part.describe());
     mismatch(Bindings, part.package.name(), found, format!("it, since {} imports from it", imports[0].place))
         .causes("`DllNotFoundException` at the first call", "ship it, or name its package too")
-        .warning()
 }
