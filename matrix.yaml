@@ -405,6 +405,8 @@ bundles:
     #   companions: [{ folder: Packages/com.github.asus4.tflite.common }, { folder: Packages/com.github.asus4.mediapipe }]
     #   version: release
     #   replace_only: true
+    # Those bindings import these from the GPU delegate. Upstream has the first only in the GL one, and lacks the others.
+    optional_imports: [TfLiteGpuDelegateBindBufferToTensor, TfLiteGpuDelegateV2BindInputBuffer, TfLiteGpuDelegateV2BindOutputBuffer]
     plugins:
       - { file: tensorflowlite_c.dll, name: libtensorflowlite_c.dll }
       # On Android the bindings load the libraries inside the AARs.

@@ -199,7 +199,7 @@ fn companions_are_pushed_after_their_dependencies_and_a_rerun_finishes_them() {
     release(&fake, &refused).exits(1).says("not on npm yet").says("pushing com.example.common").never_says("vision@");
 
     npm.run(&["publish", project.dist("2.19.0").join("tflite-2.19.0-unity.tgz").as_str()]);
-    let outcome = release(&fake, &npm).ok().json();
+    let outcome = release(&fake, &npm).ok().json()["publish"].take();
     let pushed = outcome["npm_packages"].as_array().unwrap().iter().map(|it| json!([it["name"], it["dist_tag"]]));
     let expected = json!([[PACKAGE, null], ["com.example.common", "latest"], ["com.example.vision", "latest"]]);
     assert_eq!((Value::from_iter(pushed), &outcome["npm"]["name"]), (expected, &json!(PACKAGE)));

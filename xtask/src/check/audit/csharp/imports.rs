@@ -118,9 +118,10 @@ impl<'a> Constants<'a> {
     fn definition(&self, reference: &str, file: usize) -> Option<&Definition<'a>> {
         let definitions = self.0.get(reference.rsplit('.').next()?)?;
         // In `const string Name = Other.Name;`, the right side does not mean the left.
-        let own = definitions.iter().find(|it| it.file == file && it.expression.trim() != reference);
-        let first = definitions.first()?;
-        let all_agree = || definitions.iter().all(|it| it.expression == first.expression);
+        let candidates = || definitions.iter().filter(|it| it.expression.trim() != reference);
+        let own = candidates().find(|it| it.file == file);
+        let first = candidates().next()?;
+        let all_agree = || candidates().all(|it| it.expression == first.expression);
         own.or_else(|| all_agree().then_some(first))
     }
 }
@@ -143,6 +144,12 @@ mod tests {
             [DllImport(Shared.Lib)] static extern void Plain();
             [DllImport("other", EntryPoint = Prefix + nameof(Api.Run))] static extern void Renamed();"#;
         assert_eq!(imports_of(&[shared, user]), ["1.cs:2 c++ Plain", "1.cs:3 other tf_Run"]);
+    }
+
+    #[test]
+    fn a_constant_may_repeat_one_of_the_same_name() {
+        let user = "const string Lib = Shared.Lib; [DllImport(Lib)] static extern void F();";
+        assert_eq!(imports_of(&[user, r#"const string Lib = "a";"#]), ["0.cs:1 a F"]);
     }
 
     #[test]
