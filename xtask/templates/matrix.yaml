@@ -13,40 +13,29 @@ upstream:
   versions:
     @VERSION@: { path: @SOURCE@, bazel: @BAZEL@ }
 
-# The Bazel flags that select each system and architecture. None are needed to build for the host itself.
-platforms:
-  linux:
-    x86_64: []
-  windows:
-    x86_64: []
-  macos:
-    arm64: []
-
 # One archive each. `build` takes those that this host can build.
 targets:
   linux-x86_64:
     os: linux
     archs: [x86_64]
-    # max_glibc: 2.31          # the audit fails a library that needs a newer one
+    max_glibc: 2.28            # picks the sysroot, down to 2.17
     libraries: &libraries
       - label: @LABEL@
-        # exports: [MyInit]    # the audit fails a library that lacks one
-    # headers: [include/api.h] # they ship with all that they include
-  windows-x86_64:
-    os: windows
-    archs: [x86_64]
-    libraries: *libraries
-  macos:
-    os: macos
-    archs: [arm64]
-    min_os: 11.0               # becomes the compiler's flag, and is audited afterwards
-    libraries: *libraries
+        # exports: ["my_*", "my::*"] # a cc_library exports only these
+        # kind: static         # or executable
+    # headers: [include/api.h] # they ship with all that they include; default: a cc_library's hdrs
+  linux-arm64: { os: linux, archs: [arm64], max_glibc: 2.28, libraries: *libraries }
+  windows-x86_64: { os: windows, archs: [x86_64], libraries: *libraries }
+  macos: { os: macos, archs: [arm64], min_os: 11.0, libraries: *libraries }
 
 # Rules add settings to the targets that `when` selects, in order.
-# rules:
-#   - when: { os: windows, version: ">=2.0" }
-#     cxx_std: 20
-#     flags: [--define=fast_math=true]
-#     why: parser.cc uses designated initializers
+rules:
+  - when: { os: [linux, windows] }
+    toolchain: generated
+    why: one Linux host builds all three. This DLL is MinGW's, so Visual C++ can call a C API in it, but no C++ one
+  # - when: { os: windows, version: ">=2.0" }
+  #   cxx_std: 20
+  #   flags: [--define=fast_math=true]
+  #   why: parser.cc uses designated initializers
 
 # Fixes to the upstream go in patches/. `slipway patches edit` and `slipway patches new NAME` write them.

@@ -20,6 +20,13 @@ pub struct Actions {
     pub cached: u64,
 }
 
+impl std::ops::AddAssign for Actions {
+    fn add_assign(&mut self, more: Self) {
+        self.executed += more.executed;
+        self.cached += more.cached;
+    }
+}
+
 #[derive(Default)]
 pub struct Events {
     sets: HashMap<String, FileSet>,
@@ -59,7 +66,14 @@ impl Events {
     }
 
     pub fn groups(&self, label: &str) -> Groups {
-        let groups = self.completed.get(&canonical(label)).into_iter().flatten();
+        let label = canonical(label);
+        // Under bzlmod, Bazel reports another repository's label by a name of its own.
+        let in_other_repository = || {
+            let (_, wanted) = label.split_once("//").filter(|(repository, _)| !repository.is_empty())?;
+            let is_it = |other: &str| matches!(other.split_once("//"), Some((name, rest)) if rest == wanted && !name.is_empty());
+            self.completed.iter().find(|(other, _)| is_it(other)).map(|(_, groups)| groups)
+        };
+        let groups = self.completed.get(&label).or_else(in_other_repository).into_iter().flatten();
         groups.map(|group| (group.name.clone(), self.files(&group.file_sets))).collect()
     }
 

@@ -3,12 +3,14 @@
 pub(crate) mod diagnose;
 mod environment;
 mod events;
+pub(crate) mod generated;
 mod outputs;
 mod process;
 mod queries;
+mod repositories;
 mod session;
 
-pub(crate) use self::environment::variables_given;
+pub(crate) use self::{environment::variables_given, outputs::may_be_cc_library};
 pub use self::{
     environment::{inherited, named_paths},
     events::Actions,

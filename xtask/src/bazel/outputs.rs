@@ -17,23 +17,36 @@ pub fn pick(label: &str, kind: LibraryKind, os: Os, groups: &Groups) -> Result<P
     let group = |name: &str| groups.get(name).map_or(&[][..], Vec::as_slice);
     let made = group("default");
     let extensions = extensions(kind, os);
-    let libraries: Vec<&Utf8PathBuf> = made.iter().filter(|file| has_extension(file, extensions)).collect();
+    let is_wanted = |file: &&Utf8PathBuf| match extensions {
+        [] => file.extension().is_none(),
+        _ => has_extension(file, extensions),
+    };
+    let libraries: Vec<&Utf8PathBuf> = made.iter().filter(is_wanted).collect();
     let [library] = libraries[..] else {
         bail!(
-            "`{label}` must make exactly one .{} file, but it made [{}]; correct the library's `label` or `kind`",
-            extensions[0],
+            "`{label}` must make exactly one {}, but it made [{}]; correct the library's `label` or `kind`",
+            extensions.first().map_or("program".to_owned(), |extension| format!(".{extension} file")),
             list(made.iter().filter_map(|file| file.file_name())),
         );
     };
     let mut products = Products { file: library.clone(), import_library: None, pdb: None };
-    if os == Os::Windows && kind == LibraryKind::Shared {
+    if os == Os::Windows && matches!(kind, LibraryKind::Shared | LibraryKind::Executable) {
         let find = |group_name: &str, extension: &str| {
             group(group_name).iter().chain(made).find(|file| file.extension() == Some(extension)).cloned()
         };
-        products.import_library = find("interface_library", "lib");
+        products.import_library = find("interface_library", "lib").filter(|_| kind == LibraryKind::Shared);
         products.pdb = find("pdb_file", "pdb");
     }
     Ok(products)
+}
+
+/// Whether these could be the outputs of a plain `cc_library`: an archive, or nothing if it has only dependencies.
+pub(crate) fn may_be_cc_library(kind: LibraryKind, os: Os, groups: &Groups) -> bool {
+    let made = groups.get("default").map_or(&[][..], Vec::as_slice);
+    let is_archive = |file: &Utf8PathBuf| {
+        has_extension(file, extensions(LibraryKind::Static, os)) && !file.as_str().ends_with(".if.lib")
+    };
+    matches!(kind, LibraryKind::Shared | LibraryKind::Static) && (made.is_empty() || made.iter().any(is_archive))
 }
 
 fn extensions(kind: LibraryKind, os: Os) -> &'static [&'static str] {
@@ -44,6 +57,8 @@ fn extensions(kind: LibraryKind, os: Os) -> &'static [&'static str] {
         (LibraryKind::Static, _) => &["a", "lo", "lib"],
         (LibraryKind::Framework, _) => &["zip"],
         (LibraryKind::Aar, _) => &["aar"],
+        (LibraryKind::Executable, Os::Windows) => &["exe"],
+        (LibraryKind::Executable, _) => &[],
     }
 }
 

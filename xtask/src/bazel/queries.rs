@@ -5,37 +5,44 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Failure, Job, Session, events::Groups};
+use super::{Failure, Job, Session, events::Groups, repositories::friendly_name};
 use crate::store::built::Linked;
+
+/// These have `cc_library` targets, but no code that is linked.
+const BUILD_RULES: [&str; 2] = ["bazel_tools", "rules_cc"];
 
 impl Session<'_> {
     /// Has Bazel fetch a repository, and returns Bazel's own copy, which must not be edited.
     pub fn fetch_repository(&mut self, job: &Job<'_>, name: &str) -> Result<Utf8PathBuf> {
         let external = self.output_base.join("external");
+        let canonical = self.canonical_name(job, name)?;
+        let (folder, marker) = (external.join(&canonical), external.join(format!("@{canonical}.marker")));
         // Bazel would take the link that an earlier --override_repository left for the real thing.
-        if external.join(name).is_symlink() {
-            crate::util::files::remove(&external.join(format!("@{name}.marker")))?;
+        if folder.is_symlink() {
+            crate::util::files::remove(&marker)?;
         }
-        match self.run("query", job, &[format!("@{name}//:all")]) {
+        let repository = if canonical == name { format!("@{name}") } else { format!("@@{canonical}") };
+        match self.run("query", job, &[format!("\"{repository}//:all\"")]) {
             // The marker says that the fetch worked, even where the BUILD file that needs the patch does not load.
-            Err(error) if !(error.is::<Failure>() && external.join(format!("@{name}.marker")).is_file()) => {
+            Err(error) if !(error.is::<Failure>() && marker.is_file()) => {
                 Err(error.context(format!("cannot fetch the repository `{name}` to patch it")))
             }
-            _ => Ok(external.join(name)),
+            _ => Ok(folder),
         }
     }
 
     /// The repositories whose C, C++ or Objective-C code goes into the job's libraries.
     pub fn linked(&mut self, job: &Job<'_>) -> Result<Vec<Linked>> {
-        let listed = self.dependencies_of_kind(job, "(cc|objc)_(library|import)")?;
-        let repository = |line| Some(str::strip_prefix(line, '@')?.trim_start_matches('@').split_once("//")?.0);
-        let is_code = |name: &&str| !(name.is_empty() || *name == "bazel_tools" || name.starts_with("local_config_"));
-        let names: BTreeSet<&str> = listed.lines().filter_map(repository).filter(is_code).collect();
-        let external = self.output_base.join("external");
-        names
-            .into_iter()
-            .map(|name| Ok(Linked { repository: name.to_owned(), licenses: licenses(&external.join(name))? }))
-            .collect()
+        let listed = self.dependencies_of_kind(job, "(cc|objc)_(library|import)", "target.label.workspace_name")?;
+        let mut linked = Vec::new();
+        for canonical in BTreeSet::from_iter(listed.lines()) {
+            let name = friendly_name(canonical);
+            if !(name.is_empty() || BUILD_RULES.contains(&name) || name.starts_with("local_config_")) {
+                let licenses = licenses(&self.output_base.join("external").join(canonical))?;
+                linked.push(Linked { repository: name.to_owned(), licenses });
+            }
+        }
+        Ok(linked)
     }
 
     /// The files that building `label` would make.
@@ -52,10 +59,12 @@ impl Session<'_> {
     ///
     /// Bazel itself notices one only when it comes to the action that reads it.
     pub(crate) fn missing_sources(&mut self, job: &Job<'_>) -> Result<Vec<String>> {
-        let listed = self.dependencies_of_kind(job, "source file")?;
-        let labels = listed.lines().filter_map(|line| Some(line.rsplit_once(" (")?.0));
+        let listed = self.dependencies_of_kind(job, "source file", "target.label")?;
+        let labels = listed.lines();
         let is_missing = |label: &&str| self.source_path(label).is_some_and(|path| !path.exists());
-        Ok(labels.filter(is_missing).map(str::to_owned).collect())
+        let as_written =
+            |label: &str| label.strip_prefix("@@//").or(label.strip_prefix("@//")).map(|rest| format!("//{rest}"));
+        Ok(labels.filter(is_missing).map(|label| as_written(label).unwrap_or(label.to_owned())).collect())
     }
 
     /// `None` for a repository that is kept under another name than the label's.
@@ -69,11 +78,12 @@ impl Session<'_> {
         root.is_dir().then(|| root.join(package).join(name))
     }
 
-    /// One line for each target of that kind that the job's libraries depend on, toolchains and tools aside.
-    fn dependencies_of_kind(&mut self, job: &Job<'_>, kind: &str) -> Result<String> {
+    /// `shown`, in Starlark, of each target of that kind that the job's libraries depend on, toolchains and tools aside.
+    fn dependencies_of_kind(&mut self, job: &Job<'_>, kind: &str, shown: &str) -> Result<String> {
         let labels: Vec<String> = job.invocation.labels.values().map(|label| format!("\"{label}\"")).collect();
         let mut args = self.build_flags(job.invocation)?;
-        args.extend(["--notool_deps", "--noimplicit_deps"].map(str::to_owned));
+        args.extend(["--notool_deps", "--noimplicit_deps", "--output=starlark"].map(str::to_owned));
+        args.push(format!("--starlark:expr={shown}"));
         args.push(format!("kind(\"{kind}\", deps({}))", labels.join(" + ")));
         self.run("cquery", job, &args)
     }

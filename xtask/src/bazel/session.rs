@@ -1,6 +1,6 @@
 //! One Bazel server over one work tree, from its first command to its shutdown.
 
-use std::{fmt, io::Write, process::Command};
+use std::{collections::BTreeMap, fmt, io::Write, process::Command};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,6 +10,7 @@ use super::{
     environment,
     events::{Actions, Events, Groups},
     process::{self, Exit},
+    repositories::Mapping,
 };
 use crate::{
     bazel::diagnose::{self, Report},
@@ -82,6 +83,8 @@ pub struct Session<'a> {
     pub launcher: Launcher,
     pub(super) output_base: Utf8PathBuf,
     pub(super) tree: Utf8PathBuf,
+    /// By the `MODULE.bazel` and the overrides that gave each.
+    pub(super) mappings: BTreeMap<(String, Vec<String>), Mapping>,
     cache: &'a Cache,
     options: &'a Options,
     progress: &'a dyn Progress,
@@ -103,7 +106,17 @@ impl<'a> Session<'a> {
     ) -> Self {
         let (tree, output_base) = (tree.to_owned(), output_base.to_owned());
         let earlier_server = process::server(&output_base);
-        Self { launcher, tree, output_base, cache, options, progress, running: None, earlier_server }
+        Self {
+            launcher,
+            tree,
+            output_base,
+            mappings: BTreeMap::new(),
+            cache,
+            options,
+            progress,
+            running: None,
+            earlier_server,
+        }
     }
 
     pub fn build(&mut self, job: &Job<'_>) -> Result<Finished> {
@@ -145,14 +158,19 @@ impl<'a> Session<'a> {
         Ok(flags)
     }
 
-    /// Runs a verb and returns its stdout. A download that timed out is tried again with more patience.
+    /// Runs a verb with the job's repositories in place, and returns its stdout.
     pub(super) fn run(&mut self, verb: &str, job: &Job<'_>, args: &[String]) -> Result<String> {
+        let overrides = self.override_flags(job)?;
+        self.run_as_given(verb, job, &[&overrides, args].concat())
+    }
+
+    /// A download that timed out is tried again with more patience.
+    pub(super) fn run_as_given(&mut self, verb: &str, job: &Job<'_>, args: &[String]) -> Result<String> {
         let mut words: Vec<String> = [verb, "--color=no", "--curses=no"].map(str::to_owned).into();
         words.push(format!("--repository_cache={}", self.cache.open(Area::Repositories)?));
         if self.options.offline {
             words.push("--experimental_repository_disable_download".to_owned());
         }
-        words.extend(job.invocation.override_flags());
         words.extend_from_slice(args);
         let log = self.cache.open(Area::Logs)?.join(format!("{}-{verb}.log", job.log_name));
         let mut scales = RETRY_SCALES.iter().filter(|_| !self.options.offline);

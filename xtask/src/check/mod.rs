@@ -1,4 +1,5 @@
 //! Judges anyone's files, and changes none.
 
 pub mod audit;
+pub(crate) mod link_test;
 pub mod smoke;

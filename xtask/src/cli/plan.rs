@@ -9,6 +9,7 @@ use super::{Context, Status, selection::Selection};
 use crate::{
     flow::pipeline,
     formats::{platform::Os, version::Dotted},
+    host::doctor::{self, Check},
     package::sign::Rules,
     recipe::{
         matrix::Tool,
@@ -42,6 +43,11 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
 }
 
 pub fn show(plan: &Plan, found: &BTreeMap<Tool, Installed>, cx: &Context) -> Result<Status> {
+    for target in &plan.targets {
+        if let Some(Check { message, fix: Some(fix), .. }) = doctor::check_platform(target) {
+            cx.progress().warn(&format!("{}: {message}; {fix}", target.name));
+        }
+    }
     let source = match &plan.source {
         Source::Archive { urls, sha256 } => format!("{} (sha256 {sha256})", redact(&urls[0])),
         Source::Git { url, git_ref } => format!("{} at {git_ref}", redact(url)),

@@ -14,7 +14,7 @@ use crate::{
     },
     recipe::{
         matrix::{Matrix, Need, Tool},
-        plan::{self, Installed, Plan, Refusal, Request},
+        plan::{self, Installed, Plan, Refusal, Request, Sysroot},
     },
     store::{cache::Cache, downloads::Downloads},
     util::{
@@ -40,6 +40,7 @@ pub struct Host<'a> {
 pub(crate) struct Missing {
     bazel: Option<String>,
     llvm: Option<Need>,
+    sysroots: Vec<Sysroot>,
     /// As sdkmanager names them.
     android: Vec<String>,
 }
@@ -47,7 +48,8 @@ pub(crate) struct Missing {
 impl Missing {
     pub fn names(&self) -> Vec<String> {
         let llvm = self.llvm.as_ref().map(|_| Tool::Llvm.to_string());
-        self.bazel.iter().chain(&llvm).chain(&self.android).cloned().collect()
+        let sysroots = self.sysroots.iter().map(|sysroot| format!("sysroot {sysroot}"));
+        self.bazel.iter().chain(&llvm).chain(&self.android).cloned().chain(sysroots).collect()
     }
 }
 
@@ -117,6 +119,7 @@ impl<'a> Host<'a> {
         Ok(Missing {
             bazel: lacks_bazel.then(|| format!("bazel {}", self.plan.bazel)),
             llvm: wanted.get(&Tool::Llvm).map(|need| (*need).clone()),
+            sysroots: host::sysroot::missing(&self.plan),
             android: wanted.iter().filter_map(|(tool, need)| android::package(*tool, need)).collect(),
         })
     }
@@ -130,6 +133,9 @@ impl<'a> Host<'a> {
         }
         if let Some(need) = &missing.llvm {
             host::llvm::install(need, self.offline, self.progress)?;
+        }
+        for sysroot in &missing.sysroots {
+            host::sysroot::install(sysroot, &self.downloads())?;
         }
         if missing.bazel.is_some() {
             host::bazel::obtain(&self.plan, &self.downloads())?;

@@ -5,12 +5,12 @@ use std::{cell::LazyCell, collections::BTreeMap};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-use super::{Fit, android, bazel, fit, fixes, llvm, probe, setting};
+use super::{Fit, android, bazel, fit, fixes, llvm, probe, setting, sysroot};
 use crate::{
-    formats::platform::{Cpu, Os},
+    formats::platform::{Arch, Cpu, Os},
     recipe::{
         matrix::{Compiler, Name, Need, Tool},
-        plan::{Installed, Plan, Source, TargetPlan, ToolNeed},
+        plan::{Installed, Plan, Source, Sysroot, TargetPlan, ToolNeed},
     },
     util::{
         keywords::keywords,
@@ -62,11 +62,12 @@ pub fn examine(plan: &Plan, site: &Site<'_>) -> Vec<Check> {
     let bazel = LazyCell::new(|| check_bazel(plan, site));
     let mut checks = Vec::new();
     for target in &plan.targets {
-        let mut own = vec![check_host(target)];
+        let mut own = vec![check_host(target, site)];
         own.extend(check_source(plan));
         if target.hosts.contains(&Os::HOST) && !target.invocations.is_empty() {
             own.push((*bazel).clone());
             own.extend(target.needs.iter().map(|(tool, needed)| check_tool(*tool, needed, site)));
+            own.extend(sysroot::needed_by(target).iter().map(|needed| check_sysroot(needed, site)));
             own.extend(check_glibc(target));
             own.extend(check_disk(target, site.output_base));
             if target.compiler == Compiler::Msvc {
@@ -98,18 +99,56 @@ fn check_source(plan: &Plan) -> Option<Check> {
     Some(check.fix("give the top of the upstream's tree as --source, or as the version's `path` in the matrix"))
 }
 
-fn check_host(target: &TargetPlan) -> Check {
+fn check_host(target: &TargetPlan, site: &Site<'_>) -> Check {
     let elsewhere = "build it on such a machine, or with the release workflow";
     if !target.hosts.contains(&Os::HOST) {
         let message = format!("this is {}, and the build needs {}", Os::HOST, list(&target.hosts));
         return Check::new("host", State::Problem, message).fix(elsewhere);
     }
-    match target.archs.iter().find(|arch| Some(arch.cpu) != Cpu::host()) {
-        Some(arch) if target.compiler == Compiler::Gcc && !target.invocations.is_empty() => {
-            Check::new("host", State::Problem, format!("this host's gcc does not build for {arch}")).fix(elsewhere)
+    let fine = Check::new("host", State::Ok, Os::HOST.as_str());
+    let Some(arch) = foreign_arch(target) else { return fine };
+    let or_generated = format!("use `toolchain: generated`, or {elsewhere}");
+    if target.compiler == Compiler::Gcc {
+        if gcc_cpu(target, site) == Some(arch.cpu) {
+            return fine;
         }
-        _ => Check::new("host", State::Ok, Os::HOST.as_str()),
+        let message = format!("this host's gcc does not build for {arch}");
+        let fix = format!("name a cross compiler in {}, or {or_generated}", setting(Tool::Gcc));
+        return Check::new("host", State::Problem, message).fix(fix);
     }
+    check_platform(target).unwrap_or(fine)
+}
+
+/// An architecture that this host must cross-compile for.
+fn foreign_arch(target: &TargetPlan) -> Option<&Arch> {
+    let is_built_here = target.hosts.contains(&Os::HOST) && !target.invocations.is_empty();
+    target.archs.iter().find(|arch| is_built_here && (target.os != Os::HOST || Some(arch.cpu) != Cpu::host()))
+}
+
+/// The problem of a cross target that Bazel would build for this host.
+pub(crate) fn check_platform(target: &TargetPlan) -> Option<Check> {
+    let (os, name) = (target.os, foreign_arch(target).filter(|_| target.lacks_platform)?.name_on(target.os));
+    let fix = format!("give its flags under `platforms.{os}.{name}`; Linux and Windows can use `toolchain: generated`");
+    Some(Check::new("host", State::Problem, format!("nothing tells Bazel to build for {os} {name}")).fix(fix))
+}
+
+/// The processor that the target's gcc says it builds for.
+fn gcc_cpu(target: &TargetPlan, site: &Site<'_>) -> Option<Cpu> {
+    let named = target.invocations.first()?.env.get("CC").map(|variable| variable.value.as_str().into());
+    let gcc = named.or_else(|| site.tools.get(&Tool::Gcc)?.path.as_deref())?;
+    probe::output(gcc, &["-dumpmachine"])?.split('-').next()?.parse().ok()
+}
+
+fn check_sysroot(needed: &Sysroot, site: &Site<'_>) -> Check {
+    let (state, what) = if sysroot::is_installed(needed) {
+        (State::Ok, "is installed")
+    } else if site.offline {
+        (State::Warning, "is not installed, and --offline forbids a download")
+    } else {
+        (State::Installable, "will be installed")
+    };
+    let check = Check::new("sysroot", state, format!("{needed} {what}"));
+    if state == State::Warning { check.fix("run `slipway setup` first") } else { check }
 }
 
 fn check_bazel(plan: &Plan, site: &Site<'_>) -> Check {
@@ -179,7 +218,8 @@ fn setup_can_replace(tool: Tool, need: &Need) -> bool {
 
 /// The host's compiler links against the host's glibc, and may pick symbols of any version that it has.
 fn check_glibc(target: &TargetPlan) -> Option<Check> {
-    let promised = target.max_glibc.as_ref().filter(|_| matches!(target.compiler, Compiler::Gcc | Compiler::Clang))?;
+    let is_hosts_own = matches!(target.compiler, Compiler::Gcc | Compiler::Clang) && target.os.runs_here(&target.archs);
+    let promised = target.max_glibc.as_ref().filter(|_| is_hosts_own)?;
     let here = probe::first_version(&probe::output("getconf".into(), &["GNU_LIBC_VERSION"])?)?;
     let message = format!("this host has {here}, and `max_glibc` is {promised}");
     if here <= *promised {

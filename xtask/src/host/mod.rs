@@ -12,6 +12,7 @@ mod fixes;
 mod jdk;
 pub mod llvm;
 mod probe;
+pub(crate) mod sysroot;
 mod windows;
 mod xcode;
 

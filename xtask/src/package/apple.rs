@@ -45,6 +45,7 @@ pub fn place_library(
             let slice = names.write_into(slice, &library.name, arch, &mut out.warnings)?;
             slices.push(signature::add_if_missing(&slice, &library.name).unwrap_or(slice));
         }
+        let folder = if library.kind == LibraryKind::Executable { "bin" } else { folder };
         let path = format!("{folder}/{}", library.name);
         out.entries.add_bytes(rel(&path)?, universal::join(&slices)?)?;
         members.push(path);

@@ -14,9 +14,10 @@ use crate::{
         plan::{Plan, TargetPlan},
     },
     store::{
-        built::{Built, Linked},
+        built::{Built, Interface, Linked},
         dist::Dependency,
     },
+    util::files::RelPath,
 };
 
 #[derive(Clone, Copy)]
@@ -56,17 +57,29 @@ pub struct Assembled {
     pub warnings: Vec<String>,
 }
 
+pub(crate) struct Packaged {
+    pub assembled: Assembled,
+    /// The headers that consumers include, from `include/`.
+    pub entry_headers: Vec<RelPath>,
+}
+
 pub fn assemble(inputs: &Inputs<'_>) -> Result<Assembled> {
+    Ok(assemble_with(inputs, &[])?.assembled)
+}
+
+/// As [`assemble`], with what Bazel knows of the libraries that are made from a `cc_library`.
+pub(crate) fn assemble_with(inputs: &Inputs<'_>, interfaces: &[Interface]) -> Result<Packaged> {
     let mut out = Assembled::default();
     out.entries.add_file(rel("LICENSE")?, &license_file(inputs.plan, inputs.tree)?)?;
-    let headers = headers::collect(inputs.tree, &inputs.target.headers, &inputs.rules(), &mut out.warnings)?;
-    out.entries.add_all(&rel("include")?, headers)?;
+    let sources = headers::Sources { tree: inputs.tree, interfaces };
+    let headers = headers::collect_from(&sources, &inputs.target.headers, &inputs.rules(), &mut out.warnings)?;
+    out.entries.add_all(&rel("include")?, headers.entries)?;
     let linkable = libraries::place(inputs, &mut out)?;
     if inputs.target.os.is_desktop() {
-        consumers::describe(inputs, &linkable, &mut out.entries)?;
+        consumers::describe(inputs, &linkable, interfaces, !headers.entry_headers.is_empty(), &mut out.entries)?;
     }
     notices::add(inputs, &mut out)?;
-    Ok(out)
+    Ok(Packaged { assembled: out, entry_headers: headers.entry_headers })
 }
 
 pub(crate) fn license_file(plan: &Plan, tree: &Utf8Path) -> Result<Utf8PathBuf> {

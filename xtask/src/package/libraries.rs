@@ -17,6 +17,7 @@ use crate::{
 
 /// One of the target's libraries, with its file for each architecture.
 pub struct Library<'a> {
+    pub index: usize,
     pub kind: LibraryKind,
     pub built: Vec<&'a Built>,
     /// The file name that it was built or downloaded under.
@@ -29,6 +30,8 @@ pub struct Library<'a> {
 
 /// A library as a consumer's build needs to know it.
 pub struct Linkable {
+    /// Its place among the target's libraries.
+    pub index: usize,
     pub bare_name: String,
     pub kind: LibraryKind,
     /// Its paths in the archive: the library first, then a DLL's import library.
@@ -39,7 +42,7 @@ pub struct Linkable {
 
 impl Library<'_> {
     pub fn linkable(&self, members: Vec<String>, own_name: Option<String>) -> Linkable {
-        Linkable { bare_name: self.bare_name.clone(), kind: self.kind, members, own_name }
+        Linkable { index: self.index, bare_name: self.bare_name.clone(), kind: self.kind, members, own_name }
     }
 }
 
@@ -73,6 +76,7 @@ pub fn place(inputs: &Inputs<'_>, out: &mut Assembled) -> Result<Vec<Linkable>> 
                 bail!("`{}` has the kind `{}`, which {os} cannot use; correct its `kind`", library.name, library.kind)
             }
             (_, Os::Macos | Os::Ios) => apple::place_library(inputs, library, &libraries, out),
+            (LibraryKind::Executable, _) => program(inputs, library, &renames, out),
             (_, Os::Windows) => windows(inputs, library, &renames, out),
             (_, Os::Linux | Os::Android) => elf_or_static(inputs, library, &renames, out),
         };
@@ -94,7 +98,7 @@ fn library<'a>(inputs: &Inputs<'a>, index: usize) -> Result<Library<'a>> {
     let bare_name = bare_name(&name).to_owned();
     let end_of_stem = name.rfind('.').unwrap_or(name.len());
     name.insert_str(end_of_stem, &inputs.postfix());
-    Ok(Library { kind: planned.kind, built, original_name, name, bare_name })
+    Ok(Library { index, kind: planned.kind, built, original_name, name, bare_name })
 }
 
 /// Bazel marks an `alwayslink` archive with `.lo`, which no linker looks for.
@@ -132,6 +136,18 @@ fn elf_or_static(
         members.push(path);
     }
     Ok(library.linkable(members, own_name))
+}
+
+fn program(inputs: &Inputs<'_>, library: &Library<'_>, renames: &Renames, out: &mut Assembled) -> Result<Linkable> {
+    let file = &library.built[0].file;
+    let content = match inputs.target.os {
+        Os::Windows => with_renamed_dlls(inputs, file, library.original_name, renames, &mut out.warnings)?,
+        _ => Content::File(file.clone()),
+    };
+    let needs_extension = inputs.target.os == Os::Windows && !library.name.ends_with(".exe");
+    let path = format!("bin/{}{}", library.name, if needs_extension { ".exe" } else { "" });
+    out.entries.add(rel(&path)?, content)?;
+    Ok(library.linkable(vec![path], None))
 }
 
 fn windows(inputs: &Inputs<'_>, library: &Library<'_>, renames: &Renames, out: &mut Assembled) -> Result<Linkable> {

@@ -21,7 +21,7 @@ use std::io::{BufWriter, Seek};
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 
-pub(crate) use self::assemble::license_file;
+pub(crate) use self::assemble::{Packaged, assemble_with, license_file};
 pub use self::{
     assemble::{Assembled, Inputs, assemble},
     libraries::bare_name,

@@ -1,10 +1,10 @@
-//! The files that Bazel, git, Python and editors leave in a tree.
+//! The files that Slipway, Bazel, git, Python and editors leave in a tree.
 
 use camino::Utf8Path;
 
 use super::walk::Found;
-use crate::util::files::is_clutter;
 pub(super) use crate::util::files::is_personal;
+use crate::{recipe::plan::GENERATED, util::files::is_clutter};
 
 /// Bazel rewrites this as it pleases.
 pub const BAZEL_LOCK: &str = "MODULE.bazel.lock";
@@ -21,7 +21,7 @@ pub fn is_left_by_tool(root: &Utf8Path, found: &Found) -> bool {
 }
 
 fn has_tool_name(path: &str) -> bool {
-    path == BAZEL_LOCK || is_clutter(path)
+    path == BAZEL_LOCK || is_clutter(path) || path.split('/').next() == Some(GENERATED)
 }
 
 /// Bazel writes a `MODULE.bazel` of comments where there is none.

@@ -1,8 +1,10 @@
 //! The files of a finished target, as packaging and all later stages know them, whatever made or fetched them.
 
+use std::collections::BTreeMap;
+
 use camino::Utf8PathBuf;
 
-use crate::formats::platform::Arch;
+use crate::{formats::platform::Arch, util::files::RelPath};
 
 /// One library for one architecture, compiled or downloaded. Its files still have their original names.
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
@@ -25,4 +27,22 @@ pub struct Linked {
     pub repository: String,
     /// The text of each licence and notice file at the top of its source. It may have none.
     pub licenses: Vec<String>,
+}
+
+/// What Bazel knows of how a `cc_library` is used.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Interface {
+    /// Its index in [`crate::recipe::plan::TargetPlan::libraries`].
+    pub library: usize,
+    /// A folder of its headers and its dependencies', each at its path in Bazel's execution root.
+    pub headers: Utf8PathBuf,
+    /// Those of its own `hdrs`.
+    pub public_headers: Vec<RelPath>,
+    /// The folders that `#include` searches.
+    pub header_roots: Vec<RelPath>,
+    /// The copy of a header that `strip_include_prefix` or `include_prefix` made, by the original.
+    pub header_copies: BTreeMap<RelPath, RelPath>,
+    pub defines: Vec<String>,
+    pub link_options: Vec<String>,
+    pub link_libraries: Vec<String>,
 }

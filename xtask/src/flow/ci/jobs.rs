@@ -178,6 +178,12 @@ fn apt_packages(target: &TargetPlan) -> Vec<String> {
     if target.needs.contains_key(&Tool::Egl) {
         packages.push("libegl-dev libgles-dev".to_owned());
     }
+    // These run the consumer that is linked against the archive.
+    match target.sysroot {
+        Some(sysroot) if sysroot.os == Os::Windows => packages.push("wine wine64".to_owned()),
+        Some(sysroot) if sysroot.cpu == Cpu::Arm64 => packages.push("qemu-user".to_owned()),
+        _ => {}
+    }
     if let Some(gcc) = particular_need(Tool::Gcc) {
         packages.push(format!("g++-{}", major(gcc, &[13, 12, 14, 11, 10, 9])));
     }

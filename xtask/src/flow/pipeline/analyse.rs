@@ -23,7 +23,7 @@ use crate::{
         plan::{self, Installed, Plan, Refusal, Request, SourceOverride, TargetPlan},
     },
     source,
-    store::{built::Linked, downloads::Downloads},
+    store::downloads::Downloads,
     util::{error::describe, interrupt, keywords::keywords, text},
 };
 
@@ -129,18 +129,26 @@ fn bazel_asked_for(plan: &Plan, downloads: &Downloads<'_>) -> Result<Option<Dott
 fn analyse_target(build_tree: &mut BuildTree<'_>, target: &TargetPlan) -> Result<()> {
     let (plan, progress) = (build_tree.plan, build_tree.downloads.progress);
     build_tree.patch(target)?;
-    build_tree.check_source(target)?;
+    build_tree.check_license()?;
+    let header_check = build_tree.check_headers(target, &[]);
     ensure!(
         target.invocations.is_empty() || host::bazel::is_workspace(build_tree.work_tree.path()),
         "the source has no WORKSPACE or MODULE.bazel at its top; correct the source, or add the file with a patch"
     );
     let (overrides, _) = build_tree.patch_repositories(target)?;
-    let mut linked = Vec::new();
+    let (mut linked, mut has_cc_library) = (Vec::new(), false);
     for (index, invocation) in target.invocations.iter().enumerate() {
         let invocation = build_tree::with_overrides(invocation, &overrides);
         let job = build_tree::job(plan, target, index, &invocation);
         progress.step(&format!("{}: analysing", job.title));
-        linked.extend(analyse_job(build_tree, target, &job)?);
+        has_cc_library |= analyse_job(build_tree, target, &job)?;
+        if plan.packaging.notices || has_cc_library {
+            linked.extend(build_tree.session()?.linked(&job)?);
+        }
+    }
+    // Only a build gathers the headers that a `cc_library`'s dependencies supply.
+    if !has_cc_library {
+        build_tree.warn(target, &header_check?);
     }
     if let Some(warning) = notices::warning(&notices::gather(&plan.packaging, &linked, build_tree.work_tree.path())?) {
         progress.warn(&format!("{}: {warning}", target.name));
@@ -148,13 +156,18 @@ fn analyse_target(build_tree: &mut BuildTree<'_>, target: &TargetPlan) -> Result
     Ok(())
 }
 
-/// Returns the repositories that the job links, if the matrix ships notices.
-fn analyse_job(build_tree: &mut BuildTree<'_>, target: &TargetPlan, job: &Job<'_>) -> Result<Vec<Linked>> {
-    let wants_notices = build_tree.plan.packaging.notices;
+/// Returns whether a label may be a plain `cc_library`.
+fn analyse_job(build_tree: &mut BuildTree<'_>, target: &TargetPlan, job: &Job<'_>) -> Result<bool> {
     let session = build_tree.session()?;
     session.fetch(job)?;
+    let mut has_cc_library = false;
     for (&library, label) in &job.invocation.labels {
-        bazel::pick(label, target.libraries[library].kind, target.os, &session.outputs_of(job, label)?)?;
+        let (kind, outputs) = (target.libraries[library].kind, session.outputs_of(job, label)?);
+        if bazel::may_be_cc_library(kind, target.os, &outputs) {
+            has_cc_library = true;
+        } else {
+            bazel::pick(label, kind, target.os, &outputs)?;
+        }
     }
     let missing = session.missing_sources(job)?;
     ensure!(
@@ -162,5 +175,5 @@ fn analyse_job(build_tree: &mut BuildTree<'_>, target: &TargetPlan, job: &Job<'_
         "a BUILD file lists {}, which the source lacks; correct the patch that moved it, or add the file with one",
         text::some_of(&missing, 5)
     );
-    if wants_notices { session.linked(job) } else { Ok(Vec::new()) }
+    Ok(has_cc_library)
 }

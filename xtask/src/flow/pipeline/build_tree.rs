@@ -5,17 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 
-use super::{check_cache_path, locate};
+use super::{check_cache_path, prepare::output_base};
 use crate::{
-    bazel::{Job, Options, Session},
-    host,
-    package::{self, header_check},
+    bazel::{Job, Options, Session, generated::Generated},
+    host::{
+        self,
+        sysroot::{self, CrossClang},
+    },
+    package::{self, header_check, headers},
     recipe::{
         matrix::Name,
         plan::{Invocation, Plan, TargetPlan},
     },
     source::{self, Resolved, WorkTree},
     store::{
+        built::Interface,
         cache::Area,
         dist::{PatchRecord, SourceId},
         downloads::Downloads,
@@ -64,18 +68,41 @@ impl<'a> BuildTree<'a> {
         Ok(self.session.insert(session))
     }
 
-    /// Gives the tree the target's patches, and no others.
+    /// For the version of Bazel that will read them, which need not be the pinned one.
+    pub fn generated(&mut self) -> Result<Generated> {
+        let bazel = self.session()?.launcher.version.clone();
+        Ok(Generated { tree: self.work_tree.path().to_owned(), bazel })
+    }
+
+    pub fn output_base(&self) -> Utf8PathBuf {
+        output_base(self.plan, self.downloads.cache)
+    }
+
+    /// Gives the tree the target's patches, and no others, and its toolchain if that is generated.
     pub fn patch(&mut self, target: &TargetPlan) -> Result<Vec<PatchRecord>> {
-        self.work_tree.apply(&target.patches, self.downloads)
+        let applied = self.work_tree.apply(&target.patches, self.downloads)?;
+        for needed in sysroot::needed_by(target) {
+            sysroot::install(&needed, self.downloads)?;
+        }
+        if let Some(clang) = CrossClang::of(target)? {
+            self.generated()?.write_toolchain(&clang)?;
+        }
+        Ok(applied)
     }
 
     /// Finds, before any compile, what would stop the patched source from being packaged.
-    pub fn check_source(&self, target: &TargetPlan) -> Result<()> {
-        package::license_file(self.plan, self.work_tree.path())?;
-        for warning in header_check::check(self.plan, target, self.work_tree.path(), self.scratch()?.path())? {
-            self.downloads.progress.warn(&format!("{}: {warning}", target.name));
-        }
-        Ok(())
+    pub fn check_license(&self) -> Result<()> {
+        package::license_file(self.plan, self.work_tree.path()).map(drop)
+    }
+
+    /// Fails for an entry header that consumers could not include. Returns warnings.
+    pub fn check_headers(&self, target: &TargetPlan, interfaces: &[Interface]) -> Result<Vec<String>> {
+        let sources = headers::Sources { tree: self.work_tree.path(), interfaces };
+        header_check::check(self.plan, target, &sources, self.scratch()?.path())
+    }
+
+    pub fn warn(&self, target: &TargetPlan, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.downloads.progress.warn(&format!("{}: {warning}", target.name)));
     }
 
     /// Makes a patched copy of each fetched repository that the target's patches name.
@@ -105,7 +132,7 @@ pub fn start<'a>(plan: &Plan, tree: &WorkTree, options: &'a Options, downloads: 
         progress.warn(&format!("the source's .bazelversion asks for Bazel {asked}, but this is {}", launcher.version));
     }
     cache.open(Area::Bazel)?;
-    Ok(Session::new(launcher, tree.path(), &locate(plan, cache)?.output_base, cache, options, progress))
+    Ok(Session::new(launcher, tree.path(), &output_base(plan, cache), cache, options, progress))
 }
 
 pub fn fetch_repository(

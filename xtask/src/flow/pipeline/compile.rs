@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
     build_tree::{self, BuildTree, Overrides},
+    cc_library::Maker,
     keys::{InvocationKey, TargetKeys},
     prebuilt,
     results::{Outputs, ResultCache},
@@ -14,18 +15,24 @@ use super::{
 use crate::{
     bazel::{self, Actions, Job},
     formats::{platform::Profile, version::Dotted},
+    host::sysroot,
     package::debug::symbols::{self, SplitContext},
-    recipe::plan::{Flag, Invocation, TargetPlan},
+    recipe::{
+        matrix::LibraryKind,
+        plan::{Flag, Invocation, TargetPlan},
+    },
     store::{
-        built::{Built, Linked},
+        built::{Built, Interface, Linked},
         dist::PatchRecord,
     },
-    util::files::Scratch,
+    util::{digest::Sha256, files::Scratch},
 };
 
 pub struct Compiled {
     pub built: Vec<Built>,
     pub linked: Vec<Linked>,
+    /// Of each library that is made from a `cc_library`.
+    pub interfaces: Vec<Interface>,
     pub patches: Vec<PatchRecord>,
     /// `None` where every library is prebuilt.
     pub bazel: Option<Dotted>,
@@ -42,11 +49,16 @@ pub fn target(
 ) -> Result<Compiled> {
     let plan = build_tree.plan;
     let mut patches = build_tree.patch(target)?;
-    build_tree.check_source(target)?;
+    build_tree.check_license()?;
     let unpacked = build_tree.scratch()?;
-    let mut built = prebuilt::take_all(target, unpacked.path(), build_tree.downloads)?;
-    let (mut linked, mut bazel) = (BTreeSet::new(), None);
     let mut runner = Runner { build_tree, results, target, actions, repositories: None };
+    // The source alone may lack a header that a `cc_library`'s dependencies supply.
+    let mut header_check = match runner.build_tree.check_headers(target, &[]) {
+        Err(error) if !runner.may_have_cc_library(keys)? => return Err(error),
+        so_far => so_far,
+    };
+    let mut built = prebuilt::take_all(target, unpacked.path(), runner.build_tree.downloads)?;
+    let (mut linked, mut interfaces, mut bazel) = (BTreeSet::new(), Vec::<Interface>::new(), None);
     for (index, key) in keys.invocations.iter().enumerate() {
         let made = runner.outputs(index, key)?;
         // Every invocation lists the same ones.
@@ -54,13 +66,25 @@ pub fn target(
             patches.extend(made.repository_patches);
         }
         built.extend(made.built);
+        interfaces.extend(made.interfaces);
         bazel = Some(made.bazel);
     }
+    // An archive has one `include/`, which is that of the first architecture.
+    interfaces.sort_by_key(|interface| interface.library);
+    interfaces.dedup_by_key(|interface| interface.library);
+    if !interfaces.is_empty() {
+        header_check = runner.build_tree.check_headers(target, &interfaces);
+    }
+    runner.build_tree.warn(target, &header_check?);
+
     // After every compile, so that a query that fails costs none of them.
-    if plan.packaging.notices {
+    if plan.packaging.notices || !interfaces.is_empty() {
         for (index, key) in keys.invocations.iter().enumerate() {
             linked.extend(runner.linked(index, key)?);
         }
+    }
+    if let Some(sysroot) = &target.sysroot {
+        linked.extend(sysroot::linked_runtime(sysroot)?);
     }
     built.sort_by_key(|each| each.library);
     // A patch's `why` is not in the key, so a cached one may be out of date.
@@ -69,7 +93,7 @@ pub fn target(
             record.why = patch.spec.why.trim().to_owned();
         }
     }
-    Ok(Compiled { built, linked: linked.into_iter().collect(), patches, bazel, _prebuilt: unpacked })
+    Ok(Compiled { built, linked: linked.into_iter().collect(), interfaces, patches, bazel, _prebuilt: unpacked })
 }
 
 /// Gets the results of one target's invocations from the cache, and from Bazel where the cache has none.
@@ -84,7 +108,10 @@ struct Runner<'a, 'w> {
 
 impl Runner<'_, '_> {
     fn outputs(&mut self, index: usize, key: &InvocationKey) -> Result<Outputs> {
-        if let Some(made) = self.results.outputs(&key.outputs) {
+        let exports = Sha256::of_value(&Vec::from_iter(self.target.libraries.iter().map(|library| &library.exports)))?;
+        // Only a link of Slipway's own depends on `exports`.
+        let is_current = |made: &Outputs| made.interfaces.is_empty() || made.exports == Some(exports);
+        if let Some(made) = self.results.outputs(&key.outputs).filter(is_current) {
             return Ok(made);
         }
         let (invocation, repository_patches) = self.invocation(index, key)?;
@@ -93,7 +120,30 @@ impl Runner<'_, '_> {
         let staged = scratch.path().join("made");
         let made = run(self.build_tree, self.target, &job, &staged, self.actions)?;
         self.build_tree.work_tree.ensure_unedited()?;
-        self.results.keep_outputs(&key.outputs, &staged, Outputs { repository_patches, ..made })
+        self.results.keep_outputs(&key.outputs, &staged, Outputs { repository_patches, exports: Some(exports), ..made })
+    }
+
+    /// Asks Bazel, which only analyses, unless the cache or the labels tell.
+    fn may_have_cc_library(&mut self, keys: &TargetKeys) -> Result<bool> {
+        for (index, key) in keys.invocations.iter().enumerate() {
+            if let Some(made) = self.results.outputs(&key.outputs) {
+                return Ok(!made.interfaces.is_empty());
+            }
+            for (&library, label) in &self.target.invocations[index].labels {
+                let kind = self.target.libraries[library].kind;
+                let names_a_file = [".so", ".dll", ".dylib"].iter().any(|extension| label.contains(extension));
+                if names_a_file || !matches!(kind, LibraryKind::Shared | LibraryKind::Static) {
+                    continue;
+                }
+                let (invocation, _) = self.invocation(index, key)?;
+                let job = build_tree::job(self.build_tree.plan, self.target, index, &invocation);
+                if bazel::may_be_cc_library(kind, self.target.os, &self.build_tree.session()?.outputs_of(&job, label)?)
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     fn linked(&mut self, index: usize, key: &InvocationKey) -> Result<Vec<Linked>> {
@@ -134,15 +184,24 @@ fn run(
 ) -> Result<Outputs> {
     let plan = build_tree.plan;
     build_tree.downloads.progress.step(&format!("{}: building", job.title));
-    let session = build_tree.session()?;
-    let finished = session.build(job)?;
-    actions.executed += finished.actions().executed;
-    actions.cached += finished.actions().cached;
+    let finished = build_tree.session()?.build(job)?;
+    *actions += finished.actions();
 
-    let mut all = Vec::new();
+    let (mut all, mut interfaces) = (Vec::new(), Vec::new());
     for (&library, label) in &job.invocation.labels {
-        let folder = staged.join(library.to_string());
-        let products = bazel::pick(label, target.libraries[library].kind, target.os, &finished.groups(label))?;
+        let (folder, scratch) = (staged.join(library.to_string()), build_tree.scratch()?);
+        let (kind, groups) = (target.libraries[library].kind, finished.groups(label));
+        let mut completed = None;
+        if bazel::may_be_cc_library(kind, target.os, &groups) {
+            completed = Maker { build_tree, target, job, library, actions }.make(&folder, scratch.path())?;
+        }
+        let products = match completed {
+            Some((products, interface)) => {
+                interfaces.push(interface);
+                products
+            }
+            None => bazel::pick(label, kind, target.os, &groups)?,
+        };
         let copy = |file: Utf8PathBuf| copy_into(&file, &folder);
         let mut built = Built {
             library,
@@ -157,7 +216,8 @@ fn run(
         }
         all.push(built);
     }
-    Ok(Outputs { built: all, repository_patches: Vec::new(), bazel: session.launcher.version.clone() })
+    let bazel = build_tree.session()?.launcher.version.clone();
+    Ok(Outputs { built: all, interfaces, exports: None, repository_patches: Vec::new(), bazel })
 }
 
 /// By content, because Bazel's outputs are read-only.

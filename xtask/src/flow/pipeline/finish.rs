@@ -8,10 +8,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::{build_tree::BuildTree, compile::Compiled};
 use crate::{
     VERSION,
-    check::{audit, smoke},
+    check::{audit, link_test, smoke},
     formats::platform::Profile,
     package::{
-        self, Assembled, Inputs, debug,
+        self, Assembled, Inputs, Packaged, debug,
         sign::{Rules, Signer},
     },
     recipe::{
@@ -51,16 +51,10 @@ pub fn target(
     let (plan, progress) = (build_tree.plan, build_tree.downloads.progress);
     progress.step(&format!("{}: packaging and auditing", target.name));
     let (scratch, staged) = (build_tree.scratch()?, build_tree.scratch()?);
-    let Compiled { built, linked, .. } = compiled;
-    let mut assembled = package::assemble(&Inputs {
-        plan,
-        target,
-        built,
-        linked,
-        tree: build_tree.work_tree.path(),
-        scratch: scratch.path(),
-    })?;
-    assembled.warnings.iter().for_each(|warning| progress.warn(&format!("{}: {warning}", target.name)));
+    let Compiled { built, linked, interfaces, .. } = compiled;
+    let inputs = Inputs { plan, target, built, linked, tree: build_tree.work_tree.path(), scratch: scratch.path() };
+    let Packaged { mut assembled, entry_headers } = package::assemble_with(&inputs, interfaces)?;
+    build_tree.warn(target, &assembled.warnings);
     if plan.profile == Profile::Debug {
         debug::add_to_debug_archive(&mut assembled.entries, target, built)?;
     }
@@ -81,6 +75,12 @@ pub fn target(
         reasons.extend(report.findings.iter().map(ToString::to_string));
     } else if let Err(error) = smoke_test(build_tree, target, &assembled) {
         reasons.push(format!("{error:#}"));
+    } else {
+        let archive = link_test::Archive { entries: &assembled.entries, entry_headers: &entry_headers };
+        match link_test::run(plan, target, &archive, build_tree.scratch()?.path(), progress) {
+            Ok(warnings) => build_tree.warn(target, &warnings),
+            Err(error) => reasons.push(format!("{error:#}")),
+        }
     }
     if !reasons.is_empty() {
         crate::util::interrupt::check()?;

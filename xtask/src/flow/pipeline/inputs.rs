@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     bazel,
-    check::smoke,
+    check::{link_test, smoke},
     formats::platform::{Os, Profile},
     package::sign::Rules,
     recipe::{
@@ -85,13 +85,16 @@ fn packaging(plan: &Plan, target: &TargetPlan) -> Value {
 }
 
 fn recipe_flags(invocation: &Invocation) -> Value {
-    let flags = invocation.flags.iter().filter(|flag| flag.why != Flag::FROM_COMMAND_LINE).map(|flag| &flag.text);
-    json!([invocation.startup_flags, Vec::from_iter(flags)])
+    let as_written = |text| invocation.project_paths.as_written(text);
+    let startup_flags = invocation.startup_flags.iter().map(|flag| as_written(flag));
+    let flags = invocation.flags.iter().filter(|flag| flag.why != Flag::FROM_COMMAND_LINE);
+    json!([Vec::from_iter(startup_flags), Vec::from_iter(flags.map(|flag| as_written(&flag.text)))])
 }
 
 fn recipe_variables(invocation: &Invocation) -> Value {
     let portable = invocation.env.iter().filter(|(_, variable)| !variable.local);
-    json!([Vec::from_iter(portable.map(|(name, variable)| (name, &variable.value))), invocation.inherit_env])
+    let as_written = portable.map(|(name, variable)| (name, invocation.project_paths.as_written(&variable.value)));
+    json!([Vec::from_iter(as_written), invocation.inherit_env])
 }
 
 fn repositories(plan: &Plan, invocation: &Invocation) -> Value {
@@ -146,11 +149,12 @@ impl<'a> Hasher<'a> {
             read.push(self.read(plan, folder, PathKind::Repository).with_context(failed)?);
         }
         let tree = source::tree_path(plan, self.downloads.cache);
-        for path in bazel::named_paths(invocation, &tree).iter().filter(|path| path.exists()) {
-            let kind = if path.is_dir() { PathKind::Repository } else { PathKind::File };
-            read.push(
-                self.read(plan, path, kind).with_context(|| format!("cannot read `{path}`, which a flag names"))?,
-            );
+        let named = bazel::named_paths(invocation, &tree);
+        for path in
+            named.iter().map(Utf8PathBuf::as_path).chain(invocation.project_paths.named()).filter(|path| path.exists())
+        {
+            let unreadable = || format!("cannot read `{path}`, which a flag or a variable names");
+            read.push(self.read(plan, path, kind_of(path)).with_context(unreadable)?);
         }
         for script in scripts(invocation) {
             read.push(self.read(plan, &script, PathKind::File)?);
@@ -169,11 +173,21 @@ impl<'a> Hasher<'a> {
         files.iter().map(|file| self.read(plan, file, PathKind::File)).collect()
     }
 
-    /// One hash of the scripts that the invocation's variables name, if there are any.
+    pub fn of_consumer(&mut self, plan: &Plan, target: &TargetPlan) -> Result<Option<ReadPath>> {
+        let missing = "the matrix names a file that is not there; correct `consumer` in `package.rules`";
+        link_test::own_consumer(plan, target)
+            .map(|file| self.read(plan, &file, PathKind::File).context(missing))
+            .transpose()
+    }
+
+    /// One hash of the scripts and the project's files that the invocation names, if there are any.
     pub fn of_scripts(&mut self, plan: &Plan, invocation: &Invocation) -> Result<Option<Sha256>> {
         let mut hashes = Vec::new();
         for script in scripts(invocation) {
             hashes.push(self.hash(plan, &script, PathKind::File)?.key);
+        }
+        for path in invocation.project_paths.named().filter(|path| path.exists()) {
+            hashes.push(self.hash(plan, path, kind_of(path))?.key);
         }
         Ok((!hashes.is_empty()).then(|| Sha256::of(hashes.concat())))
     }
@@ -181,6 +195,10 @@ impl<'a> Hasher<'a> {
     fn read(&mut self, plan: &Plan, path: &Utf8Path, kind: PathKind) -> Result<ReadPath> {
         Ok(ReadPath { stored: stored_path(plan, path), kind, hashed: self.hash(plan, path, kind)? })
     }
+}
+
+fn kind_of(path: &Utf8Path) -> PathKind {
+    if path.is_dir() { PathKind::Repository } else { PathKind::File }
 }
 
 /// A file or folder outside the source that a build reads.

@@ -73,6 +73,7 @@ impl<'a> Keys<'a> {
     pub fn of(&mut self, target: &TargetPlan) -> Result<TargetKeys> {
         let plan = self.plan;
         let mut read = self.hasher.of_smoke_test(plan, target)?;
+        read.extend(self.hasher.of_consumer(plan, target)?);
         read.extend(self.hasher.of_signing(plan, target)?);
         let mut invocations = Vec::new();
         for invocation in &target.invocations {
@@ -105,6 +106,7 @@ impl<'a> Keys<'a> {
             "slipway": VERSION,
             "bazel": (&self.plan.bazel, &self.chosen_bazel),
             "tools": target.tool_versions,
+            "toolchain": target.sysroot.as_ref().map(bazel::generated::toolchain_identity),
             "source": self.source_key,
             "patches": Vec::from_iter(target.patches.iter().map(|patch| (&patch.id, patch.sha256))),
             "repositories": Vec::from_iter(invocation.repositories.keys()),

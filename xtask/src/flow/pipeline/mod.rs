@@ -6,6 +6,7 @@
 
 mod analyse;
 mod build_tree;
+mod cc_library;
 mod compile;
 mod finish;
 mod freshness;

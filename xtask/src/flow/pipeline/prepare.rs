@@ -48,7 +48,11 @@ pub struct Places {
 }
 
 pub fn locate(plan: &Plan, cache: &Cache) -> Result<Places> {
-    Ok(Places { tree: source::tree_path(plan, cache), output_base: cache.path(Area::Bazel).join(source::slot(plan)) })
+    Ok(Places { tree: source::tree_path(plan, cache), output_base: output_base(plan, cache) })
+}
+
+pub(super) fn output_base(plan: &Plan, cache: &Cache) -> Utf8PathBuf {
+    cache.path(Area::Bazel).join(source::slot(plan))
 }
 
 /// Bazel works only inside the cache, so every other path may have any name.

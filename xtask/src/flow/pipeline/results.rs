@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{
     formats::version::Dotted,
     store::{
-        built::{Built, Linked},
+        built::{Built, Interface, Linked},
         cache::{Area, Cache},
         dist::{PatchRecord, TargetRecord},
     },
@@ -20,6 +20,10 @@ use crate::{
 #[derive(Serialize, Deserialize)]
 pub struct Outputs {
     pub built: Vec<Built>,
+    /// Of each library that is made from a `cc_library`.
+    pub interfaces: Vec<Interface>,
+    /// The hash of the libraries' `exports`.
+    pub exports: Option<Sha256>,
     pub repository_patches: Vec<PatchRecord>,
     pub bazel: Dotted,
 }
@@ -91,6 +95,9 @@ fn relocate(mut made: Outputs, from: &Utf8Path, to: &Utf8Path) -> Outputs {
         for path in [Some(file), import_library.as_mut(), symbols.as_mut()].into_iter().flatten() {
             *path = to.join(path.strip_prefix(from).unwrap_or(path));
         }
+    }
+    for Interface { headers, .. } in &mut made.interfaces {
+        *headers = to.join(headers.strip_prefix(from).unwrap_or(headers));
     }
     made
 }

@@ -3,14 +3,17 @@
 //! The readers load only the tables, so a large library costs little memory. Only a signed one is read whole.
 
 mod ar;
+pub(crate) mod cxx_names;
 mod details;
 pub mod edit;
 pub mod elf;
+mod export_pattern;
 pub mod macho;
 mod model;
 mod names;
 mod pdb;
 pub mod pe;
+pub(crate) mod static_library;
 
 use std::io::{Cursor, Read, Seek};
 
@@ -18,7 +21,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use camino::Utf8Path;
 use object::{ReadCache, ReadRef};
 
-pub(crate) use self::details::Seal;
+pub(crate) use self::{details::Seal, export_pattern::ExportPattern};
 pub use self::{model::*, names::Names};
 
 /// How many of a file's first bytes [`sniff`] wants.

@@ -2,7 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Inputs, Linkable, Usage, consumer_name, release_in_integers};
+use super::{
+    Inputs, Linkable, Usage,
+    cmake_system::{SYSTEM_CHECK, system_check},
+    consumer_name, release_in_integers,
+};
 use crate::{
     formats::{
         archive::{Entries, rel},
@@ -36,18 +40,22 @@ elseif(PACKAGE_VERSION MATCHES "^${PACKAGE_FIND_VERSION_MAJOR}\\.")
 endif()
 "#;
 
-pub fn add(inputs: &Inputs<'_>, libraries: &[Linkable], usage: &Usage, entries: &mut Entries) -> Result<()> {
+pub fn add(inputs: &Inputs<'_>, libraries: &[Linkable], usages: &[Usage], entries: &mut Entries) -> Result<()> {
     let plan = inputs.plan;
     let package = plan.packaging.cmake_name.as_ref().unwrap_or(&plan.name);
     let version = release_in_integers(&plan.release);
     let mut targets = Vec::new();
-    for library in libraries {
+    for (library, usage) in libraries.iter().zip(usages) {
         let target = format!("{package}::{}", consumer_name(library, libraries));
         targets.push(imported_target(inputs, &target, library, usage));
     }
     for (name, text) in [
         (format!("{package}Config.cmake"), CONFIG.to_owned()),
-        (format!("{package}ConfigVersion.cmake"), format!("set(PACKAGE_VERSION \"{version}\")\n{VERSION_CHECK}")),
+        (
+            format!("{package}ConfigVersion.cmake"),
+            format!("set(PACKAGE_VERSION \"{version}\")\n{VERSION_CHECK}{SYSTEM_CHECK}"),
+        ),
+        (format!("system-{}.cmake", inputs.target.name), system_check(inputs.target)),
         (format!("targets-{}-{}.cmake", inputs.target.name, plan.profile), targets.join("\n")),
     ] {
         entries.add(rel(format!("lib/cmake/{package}/{name}"))?, text.into())?;
@@ -57,22 +65,26 @@ pub fn add(inputs: &Inputs<'_>, libraries: &[Linkable], usage: &Usage, entries: 
 
 /// The commands that define `target`, or add this profile to it.
 fn imported_target(inputs: &Inputs<'_>, target: &str, library: &Linkable, usage: &Usage) -> String {
-    let kind = match library.kind {
-        LibraryKind::Shared => "SHARED",
-        LibraryKind::Static => "STATIC",
-        LibraryKind::Framework | LibraryKind::Aar => "UNKNOWN",
+    let definition = match library.kind {
+        LibraryKind::Shared => format!("add_library({target} SHARED IMPORTED)"),
+        LibraryKind::Static => format!("add_library({target} STATIC IMPORTED)"),
+        LibraryKind::Framework | LibraryKind::Aar => format!("add_library({target} UNKNOWN IMPORTED)"),
+        LibraryKind::Executable => format!("add_executable({target} IMPORTED)"),
     };
     // Properties without a configuration serve RelWithDebInfo and the like, which must not get the debug build.
     let (configuration, suffixes) = match inputs.plan.profile {
         Profile::Release => ("RELEASE", &["", "_RELEASE"][..]),
         Profile::Debug => ("DEBUG", &["_DEBUG"][..]),
     };
-    let mut text = format!("if(NOT TARGET {target})\n  add_library({target} {kind} IMPORTED)\nendif()\n");
+    let mut text = format!("if(NOT TARGET {target})\n  {definition}\nendif()\n");
     text += &format!("set_property(TARGET {target} APPEND PROPERTY IMPORTED_CONFIGURATIONS {configuration})\n");
     for suffix in suffixes {
         for (name, value) in file_properties(library, inputs.target.os) {
             text += &format!("set_property(TARGET {target} PROPERTY IMPORTED_{name}{suffix} \"{value}\")\n");
         }
+    }
+    if library.kind == LibraryKind::Executable {
+        return text;
     }
     if usage.has_headers {
         let folder = in_archive("include");

@@ -4,6 +4,7 @@
 //! its own, so several archives can be unpacked into one folder.
 
 mod cmake;
+mod cmake_system;
 mod pkg_config;
 
 use anyhow::Result;
@@ -12,6 +13,7 @@ use super::{Inputs, libraries::Linkable};
 use crate::{
     formats::{archive::Entries, version::Release},
     recipe::matrix::{LibraryKind, PackageRule, Word},
+    store::built::Interface,
 };
 
 /// What a program that uses the libraries must be compiled and linked with.
@@ -22,16 +24,27 @@ struct Usage {
     link_libraries: Vec<String>,
 }
 
-pub fn describe(inputs: &Inputs<'_>, libraries: &[Linkable], entries: &mut Entries) -> Result<()> {
+pub(super) fn describe(
+    inputs: &Inputs<'_>,
+    libraries: &[Linkable],
+    interfaces: &[Interface],
+    has_headers: bool,
+    entries: &mut Entries,
+) -> Result<()> {
     let rules = inputs.rules();
-    let usage = Usage {
-        has_headers: !inputs.target.headers.is_empty(),
-        defines: words(&rules, |rule| &rule.defines),
-        link_options: words(&rules, |rule| &rule.link_options),
-        link_libraries: words(&rules, |rule| &rule.link_libraries),
+    let usage = |library: &Linkable| {
+        let of_bazel = interfaces.iter().find(|interface| interface.library == library.index);
+        let Interface { defines, link_options, link_libraries, .. } = of_bazel.cloned().unwrap_or_default();
+        Usage {
+            has_headers,
+            defines: [defines, words(&rules, |rule| &rule.defines)].concat(),
+            link_options: [link_options, words(&rules, |rule| &rule.link_options)].concat(),
+            link_libraries: [link_libraries, words(&rules, |rule| &rule.link_libraries)].concat(),
+        }
     };
-    cmake::add(inputs, libraries, &usage, entries)?;
-    pkg_config::add(inputs, libraries, &usage, entries)
+    let usages: Vec<Usage> = libraries.iter().map(usage).collect();
+    cmake::add(inputs, libraries, &usages, entries)?;
+    pkg_config::add(inputs, libraries, &usages, entries)
 }
 
 /// The values of one key, from all the rules.
@@ -47,10 +60,15 @@ pub fn release_in_integers(release: &Release) -> String {
     }
 }
 
-/// What a consumer's build calls the library. A static one needs a suffix if another kind has the same name.
+/// What a consumer's build calls the library. A static one or a program needs a suffix if another kind has the same name.
 fn consumer_name(library: &Linkable, all: &[Linkable]) -> String {
-    let shares_name = all.iter().any(|other| other.bare_name == library.bare_name && other.kind != library.kind);
-    let suffix = if shares_name && library.kind == LibraryKind::Static { "_static" } else { "" };
+    let is_namesake = |other: &&Linkable| other.bare_name == library.bare_name && other.kind != library.kind;
+    let mut namesakes = all.iter().filter(is_namesake);
+    let suffix = match library.kind {
+        LibraryKind::Executable if namesakes.next().is_some() => "_program",
+        LibraryKind::Static if namesakes.any(|other| other.kind != LibraryKind::Executable) => "_static",
+        _ => "",
+    };
     let is_forbidden = |c: char| !c.is_ascii_alphanumeric() && !"_.+-".contains(c);
     format!("{}{suffix}", library.bare_name).replace(is_forbidden, "_")
 }
@@ -61,7 +79,7 @@ mod tests {
 
     pub fn linkable(kind: LibraryKind, members: &[&str]) -> Linkable {
         let members = members.iter().map(ToString::to_string).collect();
-        Linkable { bare_name: "a".to_owned(), kind, members, own_name: None }
+        Linkable { index: 0, bare_name: "a".to_owned(), kind, members, own_name: None }
     }
 
     #[test]

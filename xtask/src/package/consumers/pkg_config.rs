@@ -11,8 +11,9 @@ use crate::{
     recipe::matrix::LibraryKind,
 };
 
-pub fn add(inputs: &Inputs<'_>, libraries: &[Linkable], usage: &Usage, entries: &mut Entries) -> Result<()> {
-    for library in libraries {
+pub fn add(inputs: &Inputs<'_>, libraries: &[Linkable], usages: &[Usage], entries: &mut Entries) -> Result<()> {
+    for (library, usage) in libraries.iter().zip(usages).filter(|(library, _)| library.kind != LibraryKind::Executable)
+    {
         let name = consumer_name(library, libraries) + &inputs.postfix();
         entries.add(rel(format!("lib/pkgconfig/{name}.pc"))?, text(inputs, &name, library, usage).into())?;
     }

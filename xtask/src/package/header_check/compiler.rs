@@ -11,6 +11,7 @@ use crate::{
         platform::{Arch, Cpu, Os},
         version::Dotted,
     },
+    host::sysroot::CrossClang,
     recipe::{
         matrix::{Compiler, Language},
         plan::{self, TargetPlan},
@@ -36,6 +37,8 @@ pub struct HeaderCompiler {
 struct Command {
     program: PathBuf,
     args: Vec<String>,
+    /// For C++ alone.
+    cxx_args: Vec<String>,
     env: Vec<(OsString, OsString)>,
     dialect: Dialect,
 }
@@ -75,14 +78,14 @@ impl HeaderCompiler {
     pub fn compile(&self, header: &RelPath, language: Language, folder: &Utf8Path) -> Result<Option<Rejection>> {
         const SOURCE: &str = "consumer.txt";
         files::write(&folder.join(SOURCE), format!("#include <{header}>\n"))?;
-        let Command { program, args, env, dialect } = &self.command;
+        let Command { program, args, cxx_args, env, dialect } = &self.command;
         let shell = Shell::new()?;
         shell.change_dir(folder);
         let output = shell
             .cmd(program)
             .args(args)
             .args(dialect.only_parse(language))
-            .args(self.cxx_standard.iter().filter(|_| language == Language::Cxx))
+            .args(cxx_args.iter().chain(&self.cxx_standard).filter(|_| language == Language::Cxx))
             .args(self.defines.iter().map(|define| format!("-D{define}")))
             .args([&format!("-I{INCLUDE}"), SOURCE])
             .envs(env.iter().cloned())
@@ -122,6 +125,10 @@ fn targets_own(target: &TargetPlan) -> Option<Command> {
     let arch = *target.archs.first()?;
     match target.compiler {
         Compiler::Gcc | Compiler::Clang if target.os == Os::HOST => gnu(variable("CC")?.into(), Vec::new()),
+        Compiler::Llvm => {
+            let clang = CrossClang::of(target).ok()??;
+            Some(Command { cxx_args: clang.cxx_args(), ..gnu(clang.program().into(), clang.compile_args())? })
+        }
         Compiler::Ndk => ndk_clang(variable("ANDROID_NDK_HOME")?.as_str().into(), target, arch),
         Compiler::Xcode => xcode_clang(variable("DEVELOPER_DIR")?, target.os, arch),
         Compiler::Msvc => visual_cxx(arch.cpu),
@@ -136,7 +143,13 @@ fn any_on_this_host(target: &TargetPlan) -> Option<Command> {
 }
 
 fn gnu(program: PathBuf, args: Vec<String>) -> Option<Command> {
-    Some(Command { program: which::which(program).ok()?, args, env: Vec::new(), dialect: Dialect::Gnu })
+    Some(Command {
+        program: which::which(program).ok()?,
+        args,
+        cxx_args: Vec::new(),
+        env: Vec::new(),
+        dialect: Dialect::Gnu,
+    })
 }
 
 fn ndk_clang(ndk: &Utf8Path, target: &TargetPlan, arch: Arch) -> Option<Command> {
@@ -161,6 +174,7 @@ fn xcode_clang(developer_dir: String, os: Os, arch: Arch) -> Option<Command> {
     Some(Command {
         program: which::which("xcrun").ok()?,
         args: ["--sdk", sdk, "clang", "-arch", cpu].map(str::to_owned).into(),
+        cxx_args: Vec::new(),
         env: vec![("DEVELOPER_DIR".into(), developer_dir.into())],
         dialect: Dialect::Apple,
     })
@@ -169,14 +183,11 @@ fn xcode_clang(developer_dir: String, os: Os, arch: Arch) -> Option<Command> {
 fn visual_cxx(cpu: Cpu) -> Option<Command> {
     let cl = find_msvc_tools::find_tool(cpu.as_str(), "cl.exe")?;
     let env = cl.env().into_iter().cloned().collect();
-    Some(Command { program: cl.path().to_owned(), args: Vec::new(), env, dialect: Dialect::Msvc })
+    Some(Command { program: cl.path().to_owned(), args: Vec::new(), cxx_args: Vec::new(), env, dialect: Dialect::Msvc })
 }
 
 fn cxx_standard(target: &TargetPlan, dialect: Dialect) -> Option<String> {
-    let spelling = if dialect == Dialect::Msvc { "/std:" } else { "-std=" };
-    let flags = target.invocations.first()?.flags.iter();
-    let mut options = flags.filter_map(|flag| flag.text.strip_prefix("--cxxopt="));
-    options.rfind(|option| option.starts_with(spelling)).map(str::to_owned)
+    target.cxx_option(if dialect == Dialect::Msvc { "/std:" } else { "-std=" }).map(str::to_owned)
 }
 
 /// The first line that names an error, or else the last line.

@@ -1,6 +1,6 @@
 //! Compiles each entry header alone, with nothing on the include path but what the archive will hold.
 //!
-//! It needs only the source, so it runs before the libraries are compiled.
+//! Unless a `cc_library` supplies headers, it needs only the source, and runs before the libraries are compiled.
 
 mod compiler;
 
@@ -18,26 +18,36 @@ use crate::{
 };
 
 /// Fails for a header that consumers could not include. Returns warnings about what could not be judged.
-pub(crate) fn check(plan: &Plan, target: &TargetPlan, tree: &Utf8Path, scratch: &Utf8Path) -> Result<Vec<String>> {
+pub(crate) fn check(
+    plan: &Plan,
+    target: &TargetPlan,
+    sources: &headers::Sources<'_>,
+    scratch: &Utf8Path,
+) -> Result<Vec<String>> {
     let rules = plan.packaging.rules_for(&target.subject(plan));
     let mut missing_includes = Vec::new();
-    let shipped = headers::collect(tree, &target.headers, &rules, &mut missing_includes)?;
+    let shipped = headers::collect_from(sources, &target.headers, &rules, &mut missing_includes)?;
     let required = rules.iter().rev().find_map(|rule| rule.header_languages.as_deref());
-    if target.headers.is_empty() || required.is_some_and(<[Language]>::is_empty) {
+    if shipped.entry_headers.is_empty() || required.is_some_and(<[Language]>::is_empty) {
         return Ok(Vec::new());
     }
-    let Some(compiler) = HeaderCompiler::find(target, defines(&rules)) else {
+    let mut defines = defines(&rules);
+    defines.extend(sources.interfaces.iter().flat_map(|interface| interface.defines.clone()));
+    let Some(compiler) = HeaderCompiler::find(target, defines) else {
         return Ok(vec!["its headers were not compiled, because this host has no C compiler".to_owned()]);
     };
-    for (path, content) in shipped.iter() {
+    for (path, content) in shipped.entries.iter() {
         files::write(&path.under(&scratch.join(compiler::INCLUDE)), content.read()?)?;
     }
 
     let mut warnings = Vec::new();
-    for header in &target.headers {
-        let header = headers::shipped_path(header, &rules);
-        let Some(rejection) = try_languages(&compiler, &header, required, scratch)? else { continue };
+    for header in &shipped.entry_headers {
+        let Some(rejection) = try_languages(&compiler, header, required, scratch)? else { continue };
         let Rejection { language, reason } = &rejection;
+        if target.headers.is_empty() {
+            warnings.push(format!("`{header}` does not compile alone; list the public ones in `headers`: {reason}"));
+            continue;
+        }
         if !compiler.is_targets_own && missing_includes.is_empty() && rejection.may_be_for_another_system() {
             warnings.push(format!("`{header}` was not checked, for want of the target's own compiler: {reason}"));
             continue;

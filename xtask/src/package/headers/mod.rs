@@ -3,6 +3,7 @@
 //! Every branch of an `#if` is followed, because the consumer's macros are not known.
 
 mod include;
+mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,9 +12,10 @@ use camino::Utf8Path;
 use regex::bytes::{NoExpand, Regex};
 use wildmatch::WildMatch;
 
-use self::include::{Include, includes};
+pub(crate) use self::sources::Sources;
+use self::{include::includes, sources::Search};
 use crate::{
-    formats::archive::{Entries, rel},
+    formats::archive::Entries,
     recipe::matrix::{HeaderEdit, PackageRule},
     util::files::RelPath,
 };
@@ -25,24 +27,38 @@ pub fn collect(
     rules: &[&PackageRule],
     warnings: &mut Vec<String>,
 ) -> Result<Entries> {
-    let search = Search { tree, roots: roots(rules) };
+    Ok(collect_from(&Sources { tree, interfaces: &[] }, entry_headers, rules, warnings)?.entries)
+}
+
+/// Paths are from `include/`.
+pub(crate) struct Collected {
+    pub entries: Entries,
+    pub entry_headers: Vec<RelPath>,
+}
+
+pub(crate) fn collect_from(
+    sources: &Sources<'_>,
+    listed: &[RelPath],
+    rules: &[&PackageRule],
+    warnings: &mut Vec<String>,
+) -> Result<Collected> {
+    let search = Search::new(sources, rules);
     let mut edits =
         rules.iter().flat_map(|rule| &rule.replace_in_headers).map(Edit::new).collect::<Result<Vec<_>>>()?;
-    for header in entry_headers {
-        ensure!(search.has(header), "the source has no header `{header}`; correct `headers` for this version");
-    }
+    let mut waiting = search.entry_headers(listed)?;
+    let entry_headers = waiting.iter().map(|header| search.shipped_path(header)).collect();
     let mut entries = Entries::new();
     // For each path under `include/`, the header of the source that has it.
     let mut origins: BTreeMap<RelPath, RelPath> = BTreeMap::new();
-    let mut waiting = entry_headers.to_vec();
     while let Some(header) = waiting.pop() {
-        let path = shipped_path(&header, rules);
+        let path = search.shipped_path(&header);
+        let mut text = fs_err::read(search.file(&header))?;
         if let Some(first) = origins.get(&path) {
-            ensure!(*first == header, "`{first}` and `{header}` would both be `include/{path}`; change `header_roots`");
+            let is_same = *first == header || fs_err::read(search.file(first))? == text;
+            ensure!(is_same, "`{first}` and `{header}` would both be `include/{path}`; change `header_roots`");
             continue;
         }
-        let mut text = fs_err::read(header.under(tree))?;
-        let followed = search.follow_includes(&header, &mut text, rules);
+        let followed = follow_includes(&search, &header, &mut text);
         waiting.extend(followed.found);
         for edit in &mut edits {
             edit.apply(&path, &mut text);
@@ -61,7 +77,7 @@ pub fn collect(
     for edit in &edits {
         edit.ensure_used()?;
     }
-    Ok(entries)
+    Ok(Collected { entries, entry_headers })
 }
 
 /// Makes headers find each other with no include path, as they must in a framework.
@@ -90,17 +106,6 @@ fn relative_path(from: &RelPath, to: &RelPath) -> String {
     let names: Vec<&str> = to.as_str().split('/').collect();
     let shared = folders.iter().zip(&names).take_while(|(folder, name)| folder == name).count();
     "../".repeat(folders.len() - shared) + &names[shared..].join("/")
-}
-
-/// Where a header of the source is under `include/`.
-pub(crate) fn shipped_path(header: &RelPath, rules: &[&PackageRule]) -> RelPath {
-    let below = |root: &RelPath| header.as_str().strip_prefix(root.as_str())?.strip_prefix('/');
-    let shortest = roots(rules).into_iter().filter_map(below).min_by_key(|path| path.len());
-    shortest.and_then(|path| rel(path).ok()).unwrap_or_else(|| header.clone())
-}
-
-fn roots<'a>(rules: &[&'a PackageRule]) -> Vec<&'a RelPath> {
-    rules.iter().flat_map(|rule| &rule.header_roots).collect()
 }
 
 /// One item of `replace_in_headers`.
@@ -136,12 +141,6 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// Where included headers are looked for: the source, and its `header_roots`.
-struct Search<'a> {
-    tree: &'a Utf8Path,
-    roots: Vec<&'a RelPath>,
-}
-
 /// What one header includes.
 #[derive(Default)]
 struct Followed {
@@ -151,43 +150,29 @@ struct Followed {
     missing: Vec<String>,
 }
 
-impl Search<'_> {
-    /// Finds what `header` includes, and rewrites each name in its `text` that would not be found under `include/`.
-    fn follow_includes(&self, header: &RelPath, text: &mut Vec<u8>, rules: &[&PackageRule]) -> Followed {
-        let header_ships_as = shipped_path(header, rules);
-        let mut followed = Followed::default();
-        // From the last to the first, so that rewriting one does not move those still to come.
-        for include in includes(text).into_iter().rev() {
-            if let Some(found) = self.resolve(header, &include) {
-                let found_ships_as = shipped_path(&found, rules);
-                if !include.candidates(&header_ships_as, &[]).contains(&found_ships_as) {
-                    text.splice(include.span, found_ships_as.as_str().bytes());
-                }
-                followed.found.push(found);
-            } else if include.quoted && !include.conditional {
-                followed.missing.push(include.name);
+/// Finds what `header` includes, and rewrites each name in its `text` that would not be found under `include/`.
+fn follow_includes(search: &Search<'_>, header: &RelPath, text: &mut Vec<u8>) -> Followed {
+    let header_ships_as = search.shipped_path(header);
+    let mut followed = Followed::default();
+    // From the last to the first, so that rewriting one does not move those still to come.
+    for include in includes(text).into_iter().rev() {
+        if let Some(found) = search.resolve(header, &include) {
+            let found_ships_as = search.shipped_path(&found);
+            if !include.candidates(&header_ships_as, &[]).contains(&found_ships_as) {
+                text.splice(include.span, found_ships_as.as_str().bytes());
             }
+            followed.found.push(found);
+        } else if include.quoted && !include.conditional {
+            followed.missing.push(include.name);
         }
-        followed
     }
-
-    fn has(&self, header: &RelPath) -> bool {
-        header.under(self.tree).is_file()
-    }
-
-    fn resolve(&self, includer: &RelPath, include: &Include) -> Option<RelPath> {
-        // Where names ignore case, <version> would find a file called VERSION.
-        let is_standard_header = !include.quoted && !include.name.contains(['.', '/']);
-        if is_standard_header {
-            return None;
-        }
-        include.candidates(includer, &self.roots).into_iter().find(|path| self.has(path))
-    }
+    followed
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::archive::rel;
 
     #[test]
     fn a_header_reaches_another_by_the_shortest_way() {

@@ -100,9 +100,11 @@ impl<'a> Rules<'a> {
     /// The kinds under which these rules would sign the target's libraries.
     fn kinds_in(&self, target: &TargetPlan) -> BTreeSet<SignedKind> {
         let kinds = target.libraries.iter().filter_map(|library| match (library.kind, target.os) {
-            (LibraryKind::Shared, Os::Windows) => Some(SignedKind::Dll),
+            (LibraryKind::Shared | LibraryKind::Executable, Os::Windows) => Some(SignedKind::Dll),
             (LibraryKind::Framework, _) if self.sign(SignedKind::Framework) => Some(SignedKind::Framework),
-            (LibraryKind::Shared | LibraryKind::Framework, Os::Macos | Os::Ios) => Some(SignedKind::Dylib),
+            (LibraryKind::Shared | LibraryKind::Framework | LibraryKind::Executable, Os::Macos | Os::Ios) => {
+                Some(SignedKind::Dylib)
+            }
             _ => None,
         });
         kinds.collect()

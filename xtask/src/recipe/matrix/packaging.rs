@@ -70,6 +70,12 @@ pub struct PackageRule {
     /// Each entry header must compile alone in all of these. Default: as C++, or else as C. `[]` checks nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header_languages: Option<Vec<Language>>,
+    /// Link a small program against the finished archive, and run it where that is possible. Default: true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link_test: Option<bool>,
+    /// A C or C++ file of your own for that program, relative to the matrix. It must exit with 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consumer: Option<RelPath>,
     /// Apple's privacy manifest in the source. `{framework}` stands for each library's name.
     pub privacy_manifest: Option<RelPath>,
 }

@@ -108,6 +108,9 @@ pub struct Target {
     pub cxx_std: Option<CxxStd>,
     /// Default: the system's own.
     pub compiler: Option<Compiler>,
+    /// Who gives Bazel its C++ toolchain. Default: the upstream.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toolchain: Option<Toolchain>,
     /// The systems that can build it. Default: those that run its compiler.
     pub hosts: Option<OneOrMany<Os>>,
     /// The GitHub Actions runner.
@@ -141,7 +144,7 @@ pub struct Library {
     pub kind: LibraryKind,
     /// The file name to ship it under. Default: Bazel's.
     pub name: Option<Name>,
-    /// Symbols that it must export, as C spells them.
+    /// Symbols that it must export: C names, or C++ ones such as `re2::*`. `*` works. A `cc_library` exports only these.
     #[serde(default)]
     pub exports: Vec<String>,
     /// Bazel flags for this library alone.
@@ -179,6 +182,8 @@ pub struct Rule {
     pub max_glibc: Option<Dotted>,
     pub cxx_std: Option<CxxStd>,
     pub compiler: Option<Compiler>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toolchain: Option<Toolchain>,
     pub hosts: Option<OneOrMany<Os>>,
     /// The GitHub Actions runner, or `none` where no hosted one has the tools.
     pub runner: Option<String>,
@@ -260,6 +265,8 @@ keywords! {
         Framework = "framework",
         /// An Android archive, built once for all ABIs.
         Aar = "aar",
+        /// A program, such as the library's command-line tool.
+        Executable = "executable",
     }
 }
 
@@ -275,6 +282,15 @@ keywords! {
         Llvm = "llvm",
         /// The upstream's Bazel files download their own.
         Bundled = "bundled",
+    }
+}
+
+keywords! {
+    Toolchain, "toolchain" {
+        /// Bazel's own, or the one that the upstream's files and `platforms` choose.
+        Upstream = "upstream",
+        /// Slipway installs a sysroot, and writes the toolchain and the platform. It implies `compiler: llvm`.
+        Generated = "generated",
     }
 }
 

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, fmt::Display};
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-use super::{FORMAT, Library, LibraryKind, Name, Pin, Rule, Spec, Target, When, upstream_tag::is_tag, yaml::Document};
+use super::{
+    Compiler, FORMAT, Library, LibraryKind, Name, Pin, Rule, Spec, Target, Toolchain, When, upstream_tag::is_tag,
+    yaml::Document,
+};
 use crate::{
     formats::{
         platform::{Cpu, Os},
@@ -88,9 +91,15 @@ fn format_version(spec: &Spec) -> Result<(), Fault> {
 
 fn rule(rule: &Rule) -> Result<(), Fault> {
     reason(&rule.why)?;
+    toolchain(rule.toolchain, rule.compiler)?;
     flags("flags", &rule.flags)?;
     flags("startup_flags", &rule.startup_flags)?;
     variables(rule.env.keys())
+}
+
+fn toolchain(toolchain: Option<Toolchain>, compiler: Option<Compiler>) -> Result<(), Fault> {
+    let agrees = toolchain != Some(Toolchain::Generated) || compiler.is_none_or(|it| it == Compiler::Llvm);
+    require(agrees, "compiler", "a generated toolchain uses LLVM; write `compiler: llvm`, or remove this key")
 }
 
 fn require(sound: bool, key: &'static str, message: impl Display) -> Result<(), Fault> {
@@ -183,6 +192,7 @@ fn target(spec: &Spec, name: &Name, target: &Target) -> Result<(), Fault> {
     }
     require(target.max_glibc.is_none() || *os == Os::Linux, "max_glibc", "only Linux has glibc; remove this key")?;
     require(!target.libraries.is_empty(), "libraries", "there are no libraries; add one")?;
+    toolchain(target.toolchain, target.compiler)?;
     flags("flags", &target.flags)?;
     variables(target.env.keys())
 }
@@ -215,9 +225,12 @@ fn library(os: Os, library: &Library) -> Result<(), Fault> {
     let fits = match library.kind {
         LibraryKind::Aar => os == Os::Android,
         LibraryKind::Framework => os.is_apple(),
+        LibraryKind::Executable => os.is_desktop(),
         LibraryKind::Shared | LibraryKind::Static => true,
     };
     require(fits, "kind", format!("{os} has no `{}`; use `shared` or `static`", library.kind))?;
+    let exports_nothing = library.kind != LibraryKind::Executable || library.exports.is_empty();
+    require(exports_nothing, "exports", "a program exports nothing; remove this key")?;
     flags("flags", &library.flags)
 }
 

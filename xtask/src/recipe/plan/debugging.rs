@@ -32,6 +32,13 @@ pub fn profile_flags(debugging: &Debugging, subject: &Subject<'_>, compiler: Com
     flags
 }
 
+/// As [`profile_flags`]. A generated toolchain knows by itself how its linker makes a PDB.
+pub(super) fn generated_profile_flags(debugging: &Debugging, subject: &Subject<'_>) -> Vec<Flag> {
+    let mut flags = profile_flags(debugging, subject, Compiler::Llvm);
+    flags.retain(|flag| !flag.text.starts_with("--linkopt=-Wl,/debug"));
+    flags
+}
+
 fn debug_flags(sources: &[RelPath], is_msvc: bool) -> Vec<Flag> {
     let mut flags = Flag::all(&["-c", "dbg", "--strip=never"], "the debug profile");
     // Visual C++ has no flag that takes back the `/Z7` of `-c dbg`.

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Flag, Invocation, Request, debugging, settings::Settings, toolchain};
+use super::{Flag, Invocation, ProjectPaths, Request, Sysroot, debugging, settings::Settings, toolchain};
 use crate::{
-    formats::platform::{Arch, Os},
+    formats::{
+        platform::{Arch, Os},
+        version::Dotted,
+    },
     recipe::matrix::{Compiler, Library, LibraryKind, Matrix, Subject, Target},
 };
 
@@ -15,6 +18,8 @@ pub struct Planner<'a> {
     pub target: &'a Target,
     pub subject: Subject<'a>,
     pub compiler: Compiler,
+    pub sysroot: Option<Sysroot>,
+    pub bazel: &'a Dotted,
 }
 
 impl Planner<'_> {
@@ -45,21 +50,27 @@ impl Planner<'_> {
         let subject = Subject { archs, ..self.subject };
         let settings = Settings::of(self.target, &self.matrix.spec.rules, &subject);
 
-        let flags = self.flags(arch, &subject, &settings, library)?;
+        let mut flags = self.flags(arch, &subject, &settings, library)?;
         let mut env = toolchain::env(self.compiler, &subject, &settings, &self.request.tools);
         env.extend(settings.env);
         let mut repositories = BTreeMap::new();
         for (name, folder) in settings.repositories {
             repositories.insert(name, self.matrix.folder.join(folder));
         }
+        let (mut startup_flags, mut project_paths) = (settings.startup_flags, ProjectPaths::default());
+        let flag_texts = flags.iter_mut().map(|flag| &mut flag.text).chain(&mut startup_flags);
+        for text in flag_texts.chain(env.values_mut().map(|variable| &mut variable.value)) {
+            project_paths.fill_in(text, &self.matrix.folder);
+        }
         Ok(Invocation {
             arch,
-            startup_flags: settings.startup_flags,
+            startup_flags,
             flags,
             labels: BTreeMap::new(),
             env,
             inherit_env: settings.inherit_env,
             repositories,
+            project_paths,
         })
     }
 
@@ -71,7 +82,11 @@ impl Planner<'_> {
         settings: &Settings,
         library: &Library,
     ) -> Result<Vec<Flag>, String> {
-        let mut flags = debugging::profile_flags(&self.matrix.spec.debug, subject, self.compiler);
+        let debug = &self.matrix.spec.debug;
+        let mut flags = match self.sysroot {
+            Some(_) => debugging::generated_profile_flags(debug, subject),
+            None => debugging::profile_flags(debug, subject, self.compiler),
+        };
         match arch {
             Some(arch) => flags.extend(self.platform_flags(arch)?),
             None => flags.push(self.all_abis_flag()),
@@ -87,6 +102,9 @@ impl Planner<'_> {
     }
 
     fn platform_flags(&self, arch: Arch) -> Result<Vec<Flag>, String> {
+        if let Some(sysroot) = self.sysroot {
+            return Ok(sysroot.flags(self.bazel));
+        }
         let os = self.target.os;
         let name = arch.name_on(os);
         let listed = self.matrix.spec.platforms.get(&os).and_then(|archs| archs.get(&arch));
@@ -99,9 +117,35 @@ impl Planner<'_> {
         }
     }
 
+    /// Whether Bazel is left to build for the host. Any flag of the target's own is trusted to say otherwise.
+    pub fn lacks_platform(&self) -> bool {
+        let listed = self.matrix.spec.platforms.get(&self.target.os);
+        let is_listed = self.target.archs.iter().all(|arch| listed.is_some_and(|archs| archs.contains_key(arch)));
+        let settings = Settings::of(self.target, &self.matrix.spec.rules, &self.subject);
+        let of_libraries = self.target.libraries.iter().flat_map(|library| &library.flags);
+        let mut flags =
+            settings.flags.iter().map(|flag| &flag.text).chain(of_libraries).chain(&self.request.bazel_args);
+        let may_select =
+            |flag: &String| ["config", "cpu", "platform", "crosstool", "target="].iter().any(|it| flag.contains(it));
+        let builds_only_aars = self.target.libraries.iter().all(|library| library.kind == LibraryKind::Aar);
+        self.sysroot.is_none() && !is_listed && !builds_only_aars && !flags.any(may_select)
+    }
+
     fn all_abis_flag(&self) -> Flag {
-        let abis: Vec<String> = self.target.archs.iter().map(|arch| arch.name_on(Os::Android)).collect();
-        Flag::new(format!("--fat_apk_cpu={}", abis.join(",")), "an AAR holds every ABI")
+        let why = "an AAR holds every ABI";
+        let abis = self.target.archs.iter().map(|arch| arch.name_on(Os::Android));
+        if self.bazel.part(0) < 8 {
+            return Flag::new(format!("--fat_apk_cpu={}", Vec::from_iter(abis).join(",")), why);
+        }
+        let platforms = abis.zip(&self.target.archs).map(|(abi, arch)| self.android_platform(*arch, &abi));
+        Flag::new(format!("--android_platforms={}", Vec::from_iter(platforms).join(",")), why)
+    }
+
+    /// The platform that the matrix gives the ABI, or else the one of rules_android.
+    fn android_platform(&self, arch: Arch, abi: &str) -> String {
+        let flags = self.matrix.spec.platforms.get(&Os::Android).and_then(|archs| archs.get(&arch));
+        let listed = flags.into_iter().flatten().rev().find_map(|flag| flag.strip_prefix("--platforms="));
+        listed.map_or_else(|| format!("@rules_android//:{abi}"), str::to_owned)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Matrix × request → [`Plan`]. Pure: no disk, process or network, and the same on every host.
 
 pub mod debugging;
+mod generated;
 mod invocations;
 mod model;
+mod project_paths;
 mod settings;
 mod target;
 mod toolchain;
@@ -10,8 +12,8 @@ mod toolchain;
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-pub use self::model::*;
-pub(crate) use self::toolchain::triple;
+pub(crate) use self::{generated::GENERATED, toolchain::triple};
+pub use self::{generated::Sysroot, model::*, project_paths::ProjectPaths};
 use crate::{
     formats::version::{Release, Upstream},
     recipe::matrix::{Matrix, Name, Pin, Target, UpstreamSpec, unknown_version},
@@ -54,7 +56,7 @@ fn plan_pinned(matrix: &Matrix, request: &Request, release: Release, pin: &Pin) 
     let spec = &matrix.spec;
     let (mut targets, mut refused) = (Vec::new(), Vec::new());
     for (name, declared) in select(matrix, &request.targets)? {
-        match target::plan(matrix, request, &release, name, declared)? {
+        match target::plan(matrix, request, &release, &pin.bazel, name, declared)? {
             Ok(target) => targets.push(target),
             Err(refusal) => refused.push(refusal),
         }

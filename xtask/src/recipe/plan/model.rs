@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 
+use super::{ProjectPaths, Sysroot};
 use crate::{
     formats::{
         platform::{Arch, Os, Profile},
@@ -113,6 +114,10 @@ pub struct TargetPlan {
     pub opencl: bool,
     pub system_libraries: Vec<String>,
     pub compiler: Compiler,
+    /// What it is compiled against, if Slipway generates its toolchain.
+    pub sysroot: Option<Sysroot>,
+    /// The matrix gives Bazel nothing that says which system to build for.
+    pub lacks_platform: bool,
     pub hosts: Vec<Os>,
     pub runner: Option<String>,
     pub evidence: String,
@@ -138,6 +143,12 @@ pub struct TargetPlan {
 impl TargetPlan {
     pub fn assets(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.archive.as_str()).chain(self.symbols_archive.as_deref())
+    }
+
+    /// The last option that Bazel is told to give the C++ compiler, of those that begin so.
+    pub(crate) fn cxx_option(&self, start: &str) -> Option<&str> {
+        let flags = self.invocations.first()?.flags.iter();
+        flags.filter_map(|flag| flag.text.strip_prefix("--cxxopt=")).rfind(|option| option.starts_with(start))
     }
 
     /// This target, to hold a `when` against.
@@ -188,23 +199,26 @@ pub struct Invocation {
     pub inherit_env: Vec<String>,
     /// Bazel repositories that are taken from folders on this host.
     pub repositories: BTreeMap<Name, Utf8PathBuf>,
+    pub project_paths: ProjectPaths,
 }
 
 impl Invocation {
     /// All that follows `bazel`, less the flags that only say where caches and logs go. Secrets are masked.
     pub fn args(&self) -> Vec<String> {
-        self.masked_args(self.override_flags())
+        mask_secrets(self.words(self.override_flags()))
     }
 
     /// As [`Self::args`], with no path of this host.
     pub fn portable_args(&self) -> Vec<String> {
-        self.masked_args(std::iter::empty())
+        let words = self.words(std::iter::empty());
+        mask_secrets(words.iter().map(|word| self.project_paths.as_written(word).to_owned()))
     }
 
     /// The variables, to print or record. Secrets are masked.
     pub fn shown_env(&self) -> impl Iterator<Item = (&String, Variable)> {
         self.env.iter().map(|(name, variable)| {
-            let masked = mask_secrets([format!("{name}={}", variable.value)]).concat();
+            let written = self.project_paths.as_written(&variable.value);
+            let masked = mask_secrets([format!("{name}={written}")]).concat();
             let value = masked.split_once('=').map_or("", |(_, value)| value).to_owned();
             (name, Variable { value, ..variable.clone() })
         })
@@ -214,13 +228,13 @@ impl Invocation {
         self.repositories.iter().map(|(name, folder)| format!("--override_repository={name}={folder}"))
     }
 
-    fn masked_args(&self, overrides: impl Iterator<Item = String>) -> Vec<String> {
+    fn words(&self, overrides: impl Iterator<Item = String>) -> Vec<String> {
         let flags = self.flags.iter().map(|flag| flag.text.clone()).chain(overrides);
         let mut words = self.startup_flags.clone();
         words.push("build".to_owned());
         words.extend(flags);
         words.extend(self.labels.values().cloned());
-        mask_secrets(words)
+        words
     }
 }
 

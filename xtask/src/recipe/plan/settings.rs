@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Flag, ToolNeed, Variable};
+use super::{Flag, ToolNeed, Variable, toolchain::usual_compiler};
 use crate::{
     formats::{platform::Os, version::Dotted},
-    recipe::matrix::{Compiler, CxxStd, Name, Rule, Subject, Target, Tool},
+    recipe::matrix::{Compiler, CxxStd, Name, Rule, Subject, Target, Tool, Toolchain},
     util::files::RelPath,
 };
 
@@ -18,7 +18,8 @@ pub struct Settings {
     pub min_os: Because<Dotted>,
     pub max_glibc: Option<Dotted>,
     pub cxx_std: Because<CxxStd>,
-    pub compiler: Option<Compiler>,
+    compiler: Option<Compiler>,
+    pub has_generated_toolchain: bool,
     pub hosts: Option<Vec<Os>>,
     pub runner: Option<String>,
     pub flags: Vec<Flag>,
@@ -42,6 +43,7 @@ impl Settings {
             max_glibc: target.max_glibc.clone(),
             cxx_std: target.cxx_std,
             compiler: target.compiler,
+            toolchain: target.toolchain,
             hosts: target.hosts.clone(),
             runner: target.runner.clone(),
             flags: target.flags.clone(),
@@ -65,7 +67,7 @@ impl Settings {
         replace(&mut self.min_os, rule.min_os.clone().map(|version| (version, why())));
         replace(&mut self.max_glibc, rule.max_glibc.clone());
         replace(&mut self.cxx_std, rule.cxx_std.map(|standard| (standard, why())));
-        replace(&mut self.compiler, rule.compiler);
+        self.apply_toolchain(rule);
         replace(&mut self.hosts, rule.hosts.as_deref().map(<[Os]>::to_vec));
         replace(&mut self.runner, rule.runner.clone());
         replace(&mut self.disk_gb, rule.disk_gb);
@@ -82,5 +84,20 @@ impl Settings {
         for (tool, need) in &rule.needs {
             self.needs.insert(*tool, ToolNeed { need: need.clone(), why: why() });
         }
+    }
+
+    /// A generated toolchain is LLVM's, so a later rule that names another compiler ends it.
+    fn apply_toolchain(&mut self, rule: &Rule) {
+        if let Some(compiler) = rule.compiler {
+            self.compiler = Some(compiler);
+            self.has_generated_toolchain &= compiler == Compiler::Llvm;
+        }
+        if let Some(toolchain) = rule.toolchain {
+            self.has_generated_toolchain = toolchain == Toolchain::Generated;
+        }
+    }
+
+    pub fn compiler(&self, os: Os) -> Compiler {
+        if self.has_generated_toolchain { Compiler::Llvm } else { self.compiler.unwrap_or(usual_compiler(os)) }
     }
 }

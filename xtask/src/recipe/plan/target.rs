@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::{
-    LibraryPlan, Origin, Refusal, Request, TargetPlan, ToolNeed, debugging, invocations::Planner, settings::Settings,
-    toolchain,
+    LibraryPlan, Origin, Refusal, Request, Sysroot, TargetPlan, ToolNeed, debugging, invocations::Planner,
+    settings::Settings, toolchain,
 };
 use crate::{
     formats::{
@@ -18,12 +18,14 @@ use crate::{
 };
 
 const GOOGLE_MAVEN: &str = "https://dl.google.com/dl/android/maven2";
+const GENERATED_LLVM: &str = ">=16";
 
 /// The inner error is for a target that this version does not have.
 pub fn plan(
     matrix: &Matrix,
     request: &Request,
     release: &Release,
+    bazel: &Dotted,
     name: &Name,
     target: &Target,
 ) -> Result<Result<TargetPlan, Refusal>> {
@@ -33,7 +35,7 @@ pub fn plan(
     let no_tools = BTreeMap::new();
     let before_tools =
         Subject { version: &release.upstream, target: name, os, archs: &target.archs, profile, tools: &no_tools };
-    let (compiler, needs) = compiler_and_needs(spec, target, &before_tools);
+    let Tooling { compiler, needs, sysroot } = tooling(spec, target, &before_tools);
     let tool_versions = tool_versions(&needs, request);
     let subject = Subject { tools: &tool_versions, ..before_tools };
     let settings = Settings::of(target, &spec.rules, &subject);
@@ -50,17 +52,21 @@ pub fn plan(
     if let Some(problem) = min_os.as_ref().and_then(|min_os| min_os_problem(os, min_os)) {
         return Err(usage(format!("{}: a rule gives `{name}` a wrong `min_os`: {problem}", matrix.file)));
     }
-    let invocations = Planner { matrix, request, target, subject, compiler }
-        .invocations(&libraries)
-        .map_err(|problem| usage(format!("{}: target `{name}`: {problem}", matrix.file)))?;
+    let fault = |problem: String| usage(format!("{}: target `{name}`: {problem}", matrix.file));
+    let sysroot = sysroot.transpose().map_err(fault)?;
+    let planner = Planner { matrix, request, target, subject, compiler, sysroot, bazel };
+    let invocations = planner.invocations(&libraries).map_err(fault)?;
 
     // A target whose libraries are all prebuilt needs no tool, and any host will do.
     let runs_bazel = !invocations.is_empty();
     let (needs, hosts) = if runs_bazel {
-        (needs, settings.hosts.unwrap_or_else(|| toolchain::hosts(compiler, os)))
+        let usual_hosts = if sysroot.is_some() { vec![Os::Linux] } else { toolchain::hosts(compiler, os) };
+        (needs, settings.hosts.unwrap_or(usual_hosts))
     } else {
         (BTreeMap::new(), Os::DESKTOPS.into())
     };
+    let sysroot = sysroot.filter(|_| runs_bazel);
+    let max_glibc = settings.max_glibc.or_else(|| Some(sysroot?.glibc?.version()));
     let stem = format!("{}-{release}-{name}{}", spec.name, profile.suffix());
     let extension = if matches!(os, Os::Windows | Os::Ios) { "zip" } else { "tgz" };
     let has_symbols = runs_bazel && debugging::ships_symbols(&spec.debug, &subject);
@@ -69,10 +75,12 @@ pub fn plan(
         os,
         archs: target.archs.clone(),
         min_os,
-        max_glibc: settings.max_glibc.filter(|_| os == Os::Linux),
+        max_glibc: max_glibc.filter(|_| os == Os::Linux),
         opencl: target.opencl,
         system_libraries: target.system_libraries.clone(),
         compiler,
+        sysroot,
+        lacks_platform: runs_bazel && planner.lacks_platform(),
         hosts,
         runner: settings.runner,
         evidence: settings.evidence.unwrap_or_else(|| "untried".to_owned()),
@@ -91,11 +99,28 @@ pub fn plan(
     }))
 }
 
-/// The tools that rules ask for, and those that the target needs without saying so.
-fn compiler_and_needs(spec: &Spec, target: &Target, subject: &Subject<'_>) -> (Compiler, BTreeMap<Tool, ToolNeed>) {
+/// What builds a target.
+struct Tooling {
+    compiler: Compiler,
+    /// The tools that rules ask for, and those that the target needs without saying so.
+    needs: BTreeMap<Tool, ToolNeed>,
+    /// For a generated toolchain: its sysroot, or why there is none.
+    sysroot: Option<Result<Sysroot, String>>,
+}
+
+fn tooling(spec: &Spec, target: &Target, subject: &Subject<'_>) -> Tooling {
     let settings = Settings::of(target, &spec.rules, subject);
-    let compiler = settings.compiler.unwrap_or(toolchain::usual_compiler(target.os));
-    let mut needs = settings.needs;
+    let compiler = settings.compiler(target.os);
+    let (mut needs, mut sysroot) = (settings.needs, None);
+    if let (true, [arch, ..]) = (settings.has_generated_toolchain, target.archs.as_slice()) {
+        // EGL then comes with the sysroot, and not from this host.
+        let egl = needs.remove(&Tool::Egl).is_some();
+        sysroot = Some(Sysroot::choose(target.os, arch.cpu, settings.max_glibc.as_ref(), egl));
+        needs.entry(Tool::Llvm).or_insert_with(|| ToolNeed {
+            need: Need { version: GENERATED_LLVM.parse().ok(), ..Need::default() },
+            why: "a generated toolchain uses options that older ones lack".to_owned(),
+        });
+    }
     let mut imply = |tool: Tool, why: &str| {
         needs.entry(tool).or_insert_with(|| ToolNeed { need: Need::default(), why: why.to_owned() });
     };
@@ -108,7 +133,7 @@ fn compiler_and_needs(spec: &Spec, target: &Target, subject: &Subject<'_>) -> (C
     if debugging::ships_symbols(&spec.debug, subject) && target.os != Os::Windows {
         imply(Tool::Llvm, "its tools split off the symbols");
     }
-    (compiler, needs)
+    Tooling { compiler, needs, sysroot }
 }
 
 /// The version of each tool that the host has, or else the preferred one.

@@ -5,6 +5,7 @@ mod diagnosis;
 mod example;
 mod faults;
 mod freshness;
+mod generated;
 mod headers;
 mod installed;
 mod invalidation;

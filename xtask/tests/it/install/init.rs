@@ -27,7 +27,7 @@ fn starts_a_project_that_plans() {
     let project = scratch.path().join("my lib");
     assert!(read(project.join("matrix.yaml")).contains("2.10.0: { path: \"../lib #1\", bazel: 6.5.0 }"));
     let plan = run(&project, "plan --json").ok().says("//src:z").says("my-lib-2.10.0-linux-x86_64.tgz").json();
-    assert_eq!(plan["targets"].as_array().unwrap().len(), 3);
+    assert_eq!(plan["targets"].as_array().unwrap().len(), 4);
     let workflow = read(project.join(".github/workflows/release.yml"));
     assert!(workflow.contains("SLIPWAY_INSTALL: cargo install") && !workflow.contains("xtask"));
     assert!(workflow.contains("SLIPWAY_REVISION: git ls-remote ${{ vars.SLIPWAY_GIT }}"));
@@ -35,7 +35,7 @@ fn starts_a_project_that_plans() {
 
 #[test]
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-fn a_new_project_builds_as_it_is_with_the_hosts_compiler() {
+fn a_new_project_builds_as_it_is_for_three_systems() {
     let scratch = support::scratch();
     let folder = scratch.path();
     // These stand in for the repositories that Bazel would download.
@@ -46,12 +46,12 @@ fn a_new_project_builds_as_it_is_with_the_hosts_compiler() {
     put(folder.join(".bazelversion"), "7.x");
     put(folder.join("WORKSPACE"), "");
     put(folder.join("LICENSE"), "free");
-    put(folder.join("BUILD"), "cc_binary(name = 'demo', srcs = ['demo.c'], linkshared = True)");
+    put(folder.join("BUILD"), "cc_library(name = 'demo', srcs = ['demo.c'])");
     put(folder.join("demo.c"), "int Answer(void) { return 42; }");
 
     run(folder, "init --name demo --label //...").exits(2).says("not one Bazel target");
     run(folder, "init --name demo").ok().says("`7.x`").says("7.4.1");
-    run(folder, "build --cache-dir cache").ok().says("libdemo.so loads");
+    run(folder, "build --cache-dir cache").ok().says("libdemo.so loads").says("linux-arm64.tgz").says("x86_64.zip");
     run(folder, "verify dist --require-export Answer").ok();
 }
 
@@ -62,7 +62,7 @@ fn the_commented_lines_of_the_matrix_are_valid() {
     let file = scratch.path().join("matrix.yaml");
     let setting = regex::Regex::new(r"(?m)^( *)# ( *(- )?[a-z_]+:)").unwrap();
     let uncommented = setting.replace_all(&read(&file), "$1$2").into_owned();
-    assert!(uncommented.contains("\nrules:") && uncommented.contains("\n    max_glibc:"));
+    assert!(uncommented.contains("\n    cxx_std:") && uncommented.contains("\n        exports:"));
     put(&file, uncommented);
     run(scratch.path(), "plan").ok();
 }

@@ -2,6 +2,7 @@
 
 mod downloads;
 mod edits;
+mod habits;
 mod origins;
 mod patches;
 mod recovery;

@@ -6,7 +6,7 @@ use crate::{
         Finding, Part,
         report::{mismatch, some_of},
     },
-    formats::binary::{Kind, Platform},
+    formats::binary::{ExportPattern, Kind, Platform},
     recipe::matrix::AuditRule::Exports,
 };
 
@@ -67,6 +67,10 @@ fn sets_to_check<'a>(build: &[Part<'a>], required: &[&str]) -> Vec<Vec<Part<'a>>
 /// The symbols that no library of a build has, and the library that comes nearest.
 pub fn missing<'a, 'b>(build: &[Part<'a>], required: &[&'b str]) -> (Part<'a>, Vec<&'b str>) {
     let has = |part: &Part<'_>, symbol: &str| {
+        let pattern = ExportPattern::new(symbol);
+        if !matches!(pattern, ExportPattern::Exact(_)) {
+            return part.slice.exports.iter().chain(part.slice.hidden.iter()).any(|name| pattern.matches(name));
+        }
         // Apple's tools print a symbol with its underscore.
         let as_printed = symbol.strip_prefix('_').filter(|_| part.platform.is_some_and(Platform::is_apple));
         part.slice.provides(symbol) || as_printed.is_some_and(|symbol| part.slice.provides(symbol))

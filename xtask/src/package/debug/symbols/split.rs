@@ -41,7 +41,7 @@ pub struct SplitContext<'a> {
 pub fn split(built: Built, context: &SplitContext<'_>) -> Result<Built> {
     let name = built.file.file_name().unwrap_or_default();
     let symbols = match (context.target.libraries[built.library].kind, context.target.os) {
-        (LibraryKind::Shared, Os::Windows) => {
+        (LibraryKind::Shared | LibraryKind::Executable, Os::Windows) => {
             let advice = "its toolchain needs Bazel's `generate_pdb_file` feature";
             ensure!(built.symbols.is_some() || !context.is_release(), "Bazel made no PDB for `{name}`; {advice}");
             return Ok(built);
@@ -49,7 +49,9 @@ pub fn split(built: Built, context: &SplitContext<'_>) -> Result<Built> {
         // An ELF library of the debug profile keeps its debug information inside.
         (_, Os::Linux | Os::Android) if !context.is_release() => Ok(None),
         (LibraryKind::Static, _) => Ok(None),
-        (LibraryKind::Shared, _) => context.split_file(&built.file, &context.folder.join(name)),
+        (LibraryKind::Shared | LibraryKind::Executable, _) => {
+            context.split_file(&built.file, &context.folder.join(name))
+        }
         (LibraryKind::Aar | LibraryKind::Framework, _) => context.split_members(&built.file),
     };
     let symbols = symbols.with_context(|| format!("cannot split the symbols off `{name}`"))?;

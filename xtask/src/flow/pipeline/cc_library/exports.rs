@@ -1,0 +1,47 @@
+//! Which of a library's symbols its shared form exports.
+
+use std::collections::BTreeSet;
+
+use crate::formats::binary::{ExportPattern, Slice, cxx_names};
+
+/// How compilers begin the names of their own constants and helpers.
+const COMPILER_MADE: [&str; 8] = [".", "DW.ref.", "__clang_", "__imp_", "__real@", "__xmm@", "__ymm@", "??_C@"];
+
+/// Those that `wanted` names, or else all that the source leaves visible. The error follows the label in a sentence.
+pub fn choose<'a>(code: &'a Slice, wanted: &[String]) -> Result<BTreeSet<&'a str>, String> {
+    let visible = || code.exports.iter().filter(|symbol| !COMPILER_MADE.iter().any(|start| symbol.starts_with(start)));
+    if wanted.is_empty() {
+        let all: BTreeSet<&str> = visible().filter(|symbol| !is_copy_of_standard_library(code, symbol)).collect();
+        let hides_all = "hides all its symbols; give it the define or the flag that makes its API visible";
+        return if all.is_empty() { Err(hides_all.to_owned()) } else { Ok(all) };
+    }
+    let mut chosen = BTreeSet::new();
+    for text in wanted {
+        let pattern = ExportPattern::new(text);
+        let matching: Vec<&str> = visible().filter(|symbol| pattern.matches(symbol)).collect();
+        if matching.is_empty() {
+            return Err(why_unmatched(code, text, &pattern));
+        }
+        chosen.extend(matching);
+    }
+    Ok(chosen)
+}
+
+/// Every user of a standard template has a copy of its own.
+fn is_copy_of_standard_library(code: &Slice, symbol: &str) -> bool {
+    let is_standard = |name: String| name.starts_with("std::") || name.starts_with("__gnu_cxx::");
+    code.linking.mergeable.contains(symbol) && cxx_names::qualified(symbol).is_some_and(is_standard)
+}
+
+fn why_unmatched(code: &Slice, text: &str, pattern: &ExportPattern<'_>) -> String {
+    if code.hidden.iter().any(|symbol| pattern.matches(symbol)) {
+        return format!(
+            "compiles `{text}` as hidden, so no link can export it; give it the define or the flag that makes its API \
+             visible, such as --copt=-fvisibility=default"
+        );
+    }
+    let spelt = code.exports.iter().map(|symbol| cxx_names::qualified(symbol).unwrap_or_else(|| symbol.to_owned()));
+    let nearest = spelt.min_by_key(|name| (strsim::levenshtein(text, name), name.clone()));
+    let hint = nearest.map(|name| format!(" (the nearest is `{name}`)")).unwrap_or_default();
+    format!("defines no `{text}`{hint}; correct `exports`, where a C++ name has `::`")
+}

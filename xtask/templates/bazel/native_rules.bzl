@@ -1,0 +1,22 @@
+"""The C++ rules, as Bazel has them built in up to version 8."""
+
+load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "artifact_name_pattern", "feature", "flag_group", "flag_set", "tool_path")
+
+def _binary(**attributes):
+    native.cc_binary(**attributes)
+
+def _toolchain(**attributes):
+    native.cc_toolchain(**attributes)
+
+cc = struct(
+    ConfigInfo = CcToolchainConfigInfo,
+    Info = CcInfo,
+    artifact_name_pattern = artifact_name_pattern,
+    binary = _binary,
+    common = cc_common,
+    feature = feature,
+    flag_group = flag_group,
+    flag_set = flag_set,
+    tool_path = tool_path,
+    toolchain = _toolchain,
+)

@@ -1,0 +1,138 @@
+"""A platform, and clang toolchains for it and for the tools that its build runs."""
+
+load(":rules.bzl", "cc")
+
+_CXX = ["c++-compile", "c++-header-parsing", "c++-module-compile", "c++-module-codegen", "linkstamp-compile"]
+_COMPILING = _CXX + ["assemble", "preprocess-assemble", "c-compile"]
+_LINKING_LIBRARY = ["c++-link-dynamic-library", "c++-link-nodeps-dynamic-library"]
+_LINKING = _LINKING_LIBRARY + ["c++-link-executable"]
+
+_PROGRAMS = {
+    "ar": "llvm-ar",
+    "cpp": "clang-cpp",
+    "dwp": "llvm-dwp",
+    "gcc": "clang",
+    "gcov": "llvm-cov",
+    "ld": "ld.lld",
+    "nm": "llvm-nm",
+    "objcopy": "llvm-objcopy",
+    "objdump": "llvm-objdump",
+    "strip": "llvm-strip",
+}
+
+# No time, and no folder of this host, reaches an object file.
+_REPRODUCIBLE = [
+    "-ffile-compilation-dir=.",
+    "-Wno-builtin-macro-redefined",
+    "-D__DATE__=\"redacted\"",
+    "-D__TIME__=\"redacted\"",
+    "-D__TIMESTAMP__=\"redacted\"",
+]
+
+def _give(actions, flags, **condition):
+    return cc.flag_set(actions = actions, flag_groups = [cc.flag_group(flags = flags, **condition)])
+
+def _always(name, *flag_sets):
+    return cc.feature(name = name, enabled = True, flag_sets = list(flag_sets))
+
+def _linux_features():
+    """The hardening is that of Bazel's own toolchain."""
+    return [
+        _always("hardening", _give(_COMPILING, ["-fstack-protector"]), _give(_LINKING, ["-Wl,-z,relro,-z,now"])),
+        _always("build_id", _give(_LINKING, ["-Wl,--build-id=sha1"])),
+        cc.feature(name = "dbg", flag_sets = [_give(_COMPILING, ["-g"])]),
+    ]
+
+def _windows_features():
+    return [
+        _always("targets_windows"),
+        _always("copy_dynamic_libraries_to_binary"),
+        _always("supports_interface_shared_libraries"),
+        _always("has_configured_linker_path"),
+        _always("def_file", _give(_LINKING_LIBRARY, ["%{def_file_path}"], expand_if_available = "def_file_path")),
+        _always("import_library", _give(
+            _LINKING_LIBRARY,
+            ["-Wl,--out-implib,%{interface_library_output_path}"],
+            expand_if_available = "interface_library_output_path",
+        )),
+        cc.feature(name = "generate_pdb_file", flag_sets = [
+            _give(_COMPILING, ["-gcodeview", "-gno-codeview-command-line"]),
+            _give(_LINKING, ["-Wl,--pdb=", "-Wl,-Xlink=-pdbaltpath:%%_PDB%%", "-Wl,-Xlink=-pdbsourcepath:/src"]),
+        ]),
+        cc.feature(name = "dbg", flag_sets = [_give(_COMPILING, ["-g"])], implies = ["generate_pdb_file"]),
+    ] + [
+        # Empty, so that Bazel's spellings of these for ELF are not used.
+        cc.feature(name = name)
+        for name in ["build_interface_libraries", "dynamic_library_linker_tool", "runtime_library_search_directories"]
+    ]
+
+def _config_impl(ctx):
+    is_windows = ctx.attr.os == "windows"
+    windows_names = [("dynamic_library", "", ".dll"), ("interface_library", "", ".if.lib"), ("executable", "", ".exe")]
+    optimised = ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"]
+    return cc.common.create_cc_toolchain_config_info(
+        ctx = ctx,
+        toolchain_identifier = ctx.label.name,
+        host_system_name = "local",
+        target_system_name = ctx.attr.triple,
+        target_cpu = ctx.attr.cpu,
+        target_libc = "mingw" if is_windows else "glibc",
+        abi_version = "gnu",
+        abi_libc_version = "gnu",
+        # BUILD files take any other compiler on Windows for Visual C++, and give it flags such as /wd4005.
+        compiler = "mingw-gcc" if is_windows else "clang",
+        # The sysroot already keeps this host's headers out.
+        cxx_builtin_include_directories = ["/"],
+        artifact_name_patterns = [cc.artifact_name_pattern(*name) for name in windows_names if is_windows],
+        tool_paths = [cc.tool_path(role, ctx.attr.llvm_bin + "/" + name) for role, name in _PROGRAMS.items()],
+        features = [
+            _always(
+                "default_compile_flags",
+                _give(_COMPILING, ctx.attr.compile_args + _REPRODUCIBLE),
+                _give(_CXX, ctx.attr.cxx_args),
+            ),
+            cc.feature(name = "opt", flag_sets = [_give(_COMPILING, optimised), _give(_LINKING, ["-Wl,--gc-sections"])]),
+            _always("default_link_flags", _give(_LINKING, ctx.attr.link_args)),
+        ] + (_windows_features() if is_windows else _linux_features()),
+    )
+
+_config = rule(
+    implementation = _config_impl,
+    attrs = dict(
+        {name: attr.string() for name in ["os", "cpu", "triple", "llvm_bin"]},
+        **{name: attr.string_list() for name in ["compile_args", "cxx_args", "link_args"]}
+    ),
+    provides = [cc.ConfigInfo],
+)
+
+def _constraints(platforms, clang, name):
+    return [platforms + "//os:" + clang["os"], platforms + "//cpu:" + clang["cpu"], ":is_" + name]
+
+def toolchains(platforms, for_target, for_tools):
+    """Declares `:platform`, `:for_target` and `:for_tools`.
+
+    Args:
+      platforms: the repository of the standard constraints.
+      for_target: the attributes of the toolchain that builds what ships.
+      for_tools: those of the toolchain that builds what runs on this host.
+    """
+
+    # The host may have the target's system and processor, so one more constraint tells the two apart.
+    native.constraint_setting(name = "purpose", default_constraint_value = ":is_for_tools")
+    native.platform(name = "platform", constraint_values = _constraints(platforms, for_target, "for_target"))
+    native.filegroup(name = "no_files")
+    for name, clang in [("for_target", for_target), ("for_tools", for_tools)]:
+        native.constraint_value(name = "is_" + name, constraint_setting = ":purpose")
+        _config(name = name + "_config", **clang)
+        cc.toolchain(
+            name = name + "_clang",
+            toolchain_config = name + "_config",
+            supports_param_files = True,
+            **{role + "_files": ":no_files" for role in ["all", "compiler", "dwp", "linker", "objcopy", "strip"]}
+        )
+        native.toolchain(
+            name = name,
+            toolchain = name + "_clang",
+            toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
+            target_compatible_with = _constraints(platforms, clang, name),
+        )
