@@ -26,9 +26,6 @@ bazel_sha256:
   bazel-7.7.0-darwin-arm64: 2533ddc8628a96d1da3c5e99f45442d30fec93ee724316fd9687c78e56a84049
 
 platforms:
-  linux:
-    x86_64: [] # upstream turns on --config=linux itself
-    arm64: [--config=elinux_aarch64]
   macos:
     x86_64: [--config=macos, --cpu=darwin_x86_64, --macos_cpus=x86_64]
     arm64: [--config=macos_arm64, --macos_cpus=arm64]
@@ -57,7 +54,6 @@ targets:
   linux-arm64:
     os: linux
     archs: [arm64]
-    compiler: bundled
     libraries: *desktop-library
     headers: *c-headers
   linux-gpu:
@@ -196,30 +192,13 @@ rules:
   # Linux
 
   - when: { os: linux }
-    max_glibc: 2.35
-    runner: ubuntu-22.04
-    why: it must load on Ubuntu 22.04
-  - when: { target: [linux-x86_64, linux-gpu] }
-    needs: { gcc: { version: ">=9", prefer: 12 } }
-    why: older ones lack parts of C++17
-  - when: { target: [linux-x86_64, linux-gpu], version: "<2.14" }
-    needs: { gcc: { version: ">=9, <13", prefer: 12 } }
-    why: the source uses uint32_t without <cstdint>, which gcc rejects from 13
-  - when: { target: [linux-x86_64, linux-gpu], version: ">=2.20" }
-    flags:
-      - --noincompatible_enable_cc_toolchain_resolution
-      - --noincompatible_enable_android_toolchain_resolution
-      - --repo_env=USE_HERMETIC_CC_TOOLCHAIN=0
-    why: Bazel otherwise takes a clang that upstream downloads. This is upstream's clang_local, which 2.20 may lack
-  - when: { version: ">=2.15", tool: { gcc: "<11" } }
-    flags: [--define=xnn_enable_avxvnni=false, --define=xnn_enable_avx512amx=false]
-    why: gcc has these instructions from 11
-  - when: { version: ">=2.17", tool: { gcc: "<12" } }
-    flags: [--define=xnn_enable_avx512fp16=false]
-    why: gcc has -mavx512fp16 from 12
-  - when: { version: ">=2.18", tool: { gcc: "<13" } }
-    flags: [--define=xnn_enable_avxvnniint8=false]
-    why: gcc has -mavxvnniint8 from 13
+    toolchain: generated
+    max_glibc: 2.28
+    needs: { llvm: { version: "19", untried: ">=16", prefer: 19.1.7 } }
+    why: it must load on RHEL 8 and Debian 10, whichever Linux builds it
+  - when: { os: linux, version: ">=2.20" }
+    flags: [--repo_env=USE_HERMETIC_CC_TOOLCHAIN=0]
+    why: upstream otherwise downloads a clang of its own
   - when: { target: linux-gpu }
     needs: { egl: {} }
     flags:
