@@ -60,8 +60,11 @@ targets:
     os: linux
     archs: [x86_64]
     libraries:
-      - label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_delegate.so
-        exports: &gpu-exports [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default]
+      # Upstream's own shared library exports thousands of C++ symbols, so Slipway links this one.
+      - label: //tensorflow/lite/delegates/gpu:delegate
+        name: libtensorflowlite_gpu_delegate.so
+        # The pattern is for `TfLite*` and, in the versions that have them, `tflite_plugin_*`.
+        exports: [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default, "?f?ite*"]
     headers: [tensorflow/lite/delegates/gpu/delegate.h]
     system_libraries: [libEGL.so.1, libGLESv2.so.2]
   windows-x86_64:
@@ -131,7 +134,7 @@ targets:
     libraries:
       - when: &gpu-builds { version: "<2.17 || >=2.18" }
         label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_delegate.so
-        exports: *gpu-exports
+        exports: &gpu-exports [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default]
         flags: [--copt=-fvisibility=hidden]
       - when: *gpu-builds
         label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_gl.so
@@ -182,6 +185,12 @@ rules:
   - when: { target: [linux-x86_64, linux-arm64, windows-x86_64, macos] }
     flags: [--define=tflite_with_xnnpack=true]
     why: XNNPACK has the fast CPU kernels
+  - when: { target: &with-operators [linux-x86_64, linux-arm64, windows-x86_64, macos, ios, android] }
+    operator_registry: tensorflow/lite/core/kernels/register.cc
+    why: the manifest records the operators that it lists, and `models` takes the others out of it
+  - when: { target: *with-operators, version: "<2.12" }
+    operator_registry: tensorflow/lite/kernels/register.cc
+    why: it was here
   - when: { target: [android*, ios*, macos-metal], version: ">=2.10" }
     cxx_std: 17
     why: the cross toolchains default to an older standard
@@ -204,7 +213,6 @@ rules:
     flags:
       - --copt=-DMESA_EGL_NO_X11_HEADERS
       - --copt=-DEGL_NO_X11
-      - --copt=-fvisibility=default
       - --linkopt=-lEGL
       - --linkopt=-lGLESv2
     why: it uses EGL without X11, and upstream links the GL libraries only on Android

@@ -1,15 +1,15 @@
 //! `slipway smoke`.
 
-use std::time::Duration;
+use std::{num::NonZeroU16, time::Duration};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use super::{Context, Status};
 use crate::{
-    check::smoke::{self, Feed, Images, Normalisation, Test},
+    check::smoke::{self, Delegate, Feed, Images, Normalisation, Setup, Test},
     recipe::matrix::Share,
-    util::error::usage,
+    util::{error::usage, files},
 };
 
 #[derive(Debug, clap::Args)]
@@ -37,6 +37,12 @@ pub struct Args {
     /// Exit 1 below this accuracy: 0.9 or 90%
     #[arg(long, value_name = "SHARE", requires = "images")]
     min_accuracy: Option<Share>,
+    /// Run the model through `xnnpack`, or through the delegate in this library
+    #[arg(long, value_name = "xnnpack|LIBRARY", requires = "model")]
+    delegate: Option<String>,
+    /// The threads of the interpreter and of XNNPACK [default: one]
+    #[arg(long, value_name = "N", requires = "model")]
+    threads: Option<NonZeroU16>,
     /// Run this library too, and compare outputs and latency
     #[arg(long, value_name = "OLD_LIBRARY", requires = "model")]
     against: Option<Utf8PathBuf>,
@@ -71,7 +77,14 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         search: None,
         timeout: Duration::from_secs(args.timeout),
     };
-    let report = smoke::run(&test, cx.progress())?;
+    let here = files::absolute(".".into())?;
+    let delegate = args.delegate.map(|text| Delegate::named(&text, &here));
+    if let Some(Delegate::Library(path)) = &delegate
+        && !path.is_file()
+    {
+        return Err(usage(format!("`{path}` is not a file; give --delegate `xnnpack`, or a delegate's library")));
+    }
+    let report = smoke::run_with(&test, &Setup { delegate, threads: args.threads }, cx.progress())?;
     cx.emit(&report, || report.to_string())?;
     let shortfall = report.shortfall(args.min_accuracy).inspect(|message| cx.console.error(message));
     Ok(Status::failed_if(shortfall.is_some()))

@@ -8,7 +8,10 @@ use camino::Utf8PathBuf;
 use super::{Context, Status};
 use crate::{
     check::audit::{Bindings, Library, MinOs, Promises, Report},
-    flow::verify::{self, Expectations},
+    flow::{
+        serves::{self, Verdict},
+        verify::{self, Expectations},
+    },
     formats::{
         platform::{Arch, Os, Profile},
         version::{Dotted, Release},
@@ -60,6 +63,9 @@ pub struct Args {
     /// This symbols archive, folder or file must belong to the libraries
     #[arg(long, value_name = "FILE")]
     symbols: Option<Utf8PathBuf>,
+    /// The release must have the operators of this .tflite model. Repeatable
+    #[arg(long = "model", value_name = "FILE")]
+    models: Vec<Utf8PathBuf>,
 }
 
 #[derive(serde::Serialize)]
@@ -67,16 +73,21 @@ struct Output<'a> {
     passed: bool,
     #[serde(flatten)]
     report: &'a Report,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    models: &'a [Verdict],
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let promises = args.promises()?;
+    let models = serves::check(&args.paths, &args.models, &args.targets)?;
     let request = Request { release: args.version, targets: args.targets, profile: args.profile, ..Request::default() };
     let targets = if request.targets.is_empty() { None } else { Some((cx.matrix()?, request)) };
     let report =
         verify::verify(&args.paths, &Expectations { promises, targets, symbols: args.symbols }, cx.progress())?;
-    cx.emit(&Output { passed: report.passed(), report: &report }, || report.to_string())?;
-    Ok(Status::failed_if(!report.passed()))
+    let passed = report.passed() && models.iter().all(|verdict| verdict.serves);
+    let text = || report.to_string() + &models.iter().map(ToString::to_string).collect::<String>();
+    cx.emit(&Output { passed, report: &report, models: &models }, text)?;
+    Ok(Status::failed_if(!passed))
 }
 
 impl Args {

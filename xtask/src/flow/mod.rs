@@ -13,5 +13,6 @@ pub mod pipeline;
 pub mod publish;
 pub mod release;
 pub mod remote;
+pub mod serves;
 pub mod starter;
 pub mod verify;

@@ -73,7 +73,7 @@ impl Expectations {
 }
 
 /// The release folders in a folder such as `dist`. `None` if `path` holds anything else, or nothing.
-fn releases_inside(path: &Utf8Path) -> Option<Vec<Utf8PathBuf>> {
+pub(super) fn releases_inside(path: &Utf8Path) -> Option<Vec<Utf8PathBuf>> {
     let entries = path.read_dir_utf8().ok()?.flatten();
     let mut inside: Vec<_> =
         entries.filter(|entry| !dist::is_beside_release(entry.file_name())).map(|entry| entry.into_path()).collect();

@@ -6,4 +6,5 @@ pub mod binary;
 pub(crate) mod maven;
 pub mod platform;
 pub mod property_list;
+pub(crate) mod tflite;
 pub mod version;

@@ -1,6 +1,7 @@
 //! The repository's releases, in Slipway's order.
 
 use anyhow::{Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
     github::{GitHub, RemoteRelease},
@@ -78,6 +79,21 @@ impl History {
 
     fn all_published(&self) -> impl DoubleEndedIterator<Item = &(Release, RemoteRelease)> {
         self.0.iter().filter(|(_, remote)| !remote.draft)
+    }
+
+    /// Downloads into `folder` one asset of the release before this one, if that has it.
+    pub(crate) fn download_previous(
+        &self,
+        github: &GitHub,
+        release: &Release,
+        name_in: impl Fn(&Release) -> String,
+        folder: &Utf8Path,
+    ) -> Result<Option<(Release, Utf8PathBuf)>> {
+        let Some((previous, remote)) = self.previous(release) else { return Ok(None) };
+        let name = name_in(previous);
+        let Some(asset) = github.assets(remote)?.into_iter().find(|asset| asset.name == name) else { return Ok(None) };
+        github.download(&asset, &folder.join(&name))?;
+        Ok(Some((previous.clone(), folder.join(name))))
     }
 }
 

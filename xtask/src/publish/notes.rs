@@ -32,6 +32,7 @@ pub fn write(candidate: &Candidate, changes: Option<&ExportChanges>) -> String {
         ("Patches", patches(manifest)),
         ("Not built from source", prebuilt(manifest)),
         ("Waivers", waivers(manifest)),
+        ("Sizes", changes.and_then(sizes)),
         ("Exports", changes.map(exports)),
     ];
     let mut notes = introduction(manifest);
@@ -168,6 +169,18 @@ fn grouped(heading: [&str; 3], rows: Vec<Row>) -> Option<String> {
     }
     let row = |([what, why], targets): ([String; 2], Vec<String>)| [what, why, plain(text::list(targets))];
     (!owners.is_empty()).then(|| table(heading, owners.into_iter().map(row)))
+}
+
+fn sizes(changes: &ExportChanges) -> Option<String> {
+    let mut rows = Vec::new();
+    for (target, comparison) in &changes.targets {
+        let Comparison::Made(diff) = comparison else { continue };
+        for library in &diff.libraries {
+            let (old, new) = (library.old_size, library.new_size);
+            rows.push([plain(target), plain(&library.member), text::size(new), text::change(old, new)]);
+        }
+    }
+    (!rows.is_empty()).then(|| table(["Target", "Library", "Size", &format!("Since {}", changes.previous)], rows))
 }
 
 fn exports(changes: &ExportChanges) -> String {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{
     compare::Comparison,
+    setup::Delegation,
     tensor::{Output, Tensor},
 };
 use crate::{recipe::matrix::Share, util::text::list};
@@ -24,6 +25,7 @@ pub struct Report {
     /// The runs on raw inputs, or on the fixed pattern.
     pub runs: Vec<Run>,
     pub against: Option<Comparison>,
+    pub delegate: Option<Delegation>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -59,6 +61,9 @@ impl fmt::Display for Report {
         match &self.version {
             Some(version) => writeln!(f, "loads: TensorFlow Lite {version}")?,
             None => writeln!(f, "loads, and has no TfLiteVersion")?,
+        }
+        if let Some(delegation) = &self.delegate {
+            writeln!(f, "delegate: {delegation}")?;
         }
         for input in &self.inputs {
             writeln!(f, "input: {input}")?;

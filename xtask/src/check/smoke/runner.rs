@@ -11,6 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use object::Object;
 
 use super::{
+    setup::{Delegation, Setup},
     tensor::{Output, Tensor},
     worker::{EVENTS_FILE, Event, JOB_FILE, Job},
 };
@@ -28,6 +29,7 @@ use crate::{
 pub struct Runner<'a> {
     pub library: &'a Utf8Path,
     pub model: Option<&'a Utf8Path>,
+    pub setup: &'a Setup,
     /// A folder in which the loader also seeks dependencies.
     pub search: Option<&'a Utf8Path>,
     /// How long the worker may go without finishing a step.
@@ -45,6 +47,7 @@ pub struct Outcome {
     /// `None` if the library is not TensorFlow Lite.
     pub version: Option<String>,
     pub inputs: Vec<Tensor>,
+    pub delegation: Option<Delegation>,
     /// The outputs for each [`Input`].
     pub runs: Vec<Vec<Output>>,
     pub latency: Duration,
@@ -89,6 +92,7 @@ impl Runner<'_> {
             // The loader would seek a bare name in the system's folders.
             library: files::absolute(self.library)?,
             model: self.model.map(Utf8Path::to_owned),
+            setup: self.setup.clone(),
             inputs: inputs.iter().map(|input| input.file.clone()).collect(),
             timed: false,
         })
@@ -140,7 +144,8 @@ impl Runner<'_> {
                     log.loaded = true;
                     log.doing = self.model.map_or(step_after(0), |model| format!("preparing `{model}`"));
                 }
-                Event::Ready { inputs } => {
+                Event::Ready { inputs, delegation } => {
+                    log.outcome.delegation = delegation;
                     log.outcome.inputs = inputs;
                     log.doing = step_after(0);
                 }

@@ -1,6 +1,6 @@
 //! One smoke test, from loading the library to its report.
 
-use std::{io::Read, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -13,12 +13,16 @@ use super::{
     picture::{Encoder, Normalisation},
     report::{Classified, Report, Run},
     runner::{Input, Runner},
+    setup::Setup,
     tensor::{Output, Tensor},
 };
-use crate::util::{
-    files::Scratch,
-    progress::{Progress, Unit},
-    text,
+use crate::{
+    formats::tflite,
+    util::{
+        files::Scratch,
+        progress::{Progress, Unit},
+        text,
+    },
 };
 
 /// How many images wait on disk, as tensors, for one worker process.
@@ -48,17 +52,23 @@ pub struct Test<'a> {
     pub timeout: Duration,
 }
 
+/// With the interpreter's default options.
 pub fn run(test: &Test<'_>, progress: &dyn Progress) -> Result<Report> {
+    run_with(test, &Setup::default(), progress)
+}
+
+pub(crate) fn run_with(test: &Test<'_>, setup: &Setup, progress: &dyn Progress) -> Result<Report> {
     let &Test { library, search, timeout, .. } = test;
-    let new = Runner { library, model: test.model.map(|(model, _)| model), search, timeout };
+    let new = Runner { library, model: test.model.map(|(model, _)| model), setup, search, timeout };
     if let Some(model) = new.model {
-        check_model(model)?;
+        tflite::ensure_model(model)?;
     }
     let loaded = new.run(&[])?;
-    let report = Report { version: loaded.version, inputs: loaded.inputs, ..Report::default() };
+    let report =
+        Report { version: loaded.version, inputs: loaded.inputs, delegate: loaded.delegation, ..Report::default() };
     let Some((_, feed)) = test.model else { return Ok(report) };
 
-    let old = test.against.map(|library| Runner { library, ..new });
+    let old = test.against.map(|library| Runner { library, search: search.and(library.parent()), ..new });
     let mut session = Session { new, old, scratch: Scratch::new()?, report, old_version: None, max_difference: 0.0 };
     let pattern = session.write_input("pattern", "a fixed pattern".into(), &session.pattern())?;
     match feed {
@@ -153,18 +163,6 @@ impl Session<'_> {
 fn top_class(outputs: &[Output]) -> Option<(usize, f64)> {
     let scores = outputs.first()?.real_values().enumerate().filter(|(_, score)| !score.is_nan());
     scores.reduce(|best, next| if next.1 > best.1 { next } else { best })
-}
-
-fn check_model(model: &Utf8Path) -> Result<()> {
-    let mut start = Vec::new();
-    fs_err::File::open(model)?.take(8).read_to_end(&mut start)?;
-    let advice = if start == b"version " {
-        "it looks like a Git LFS pointer, so run `git lfs pull`"
-    } else {
-        "name a .tflite file"
-    };
-    ensure!(start.get(4..) == Some(b"TFL3"), "`{model}` is not a TensorFlow Lite model; {advice}");
-    Ok(())
 }
 
 fn raw_input(file: &Utf8Path, inputs: &[Tensor]) -> Result<Input> {

@@ -8,12 +8,16 @@ use std::{
     ptr::{null, null_mut},
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use camino::Utf8Path;
 
-use super::tensor::{Element, Tensor};
+use super::{
+    delegate::{self, Observer},
+    setup::{Delegation, Setup},
+    tensor::{Element, Tensor},
+};
 
-type Handle = *mut c_void;
+pub type Handle = *mut c_void;
 
 #[repr(C)]
 struct Quantization {
@@ -54,7 +58,7 @@ impl Library {
 
     /// # Safety
     /// `F` must be the function's type.
-    unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
+    pub unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
         // SAFETY: the caller's promise.
         let symbol = unsafe { self.0.get::<F>(name) };
         Ok(*symbol.map_err(|_| anyhow!("it does not export `{name}`; a model needs TensorFlow Lite's C library"))?)
@@ -102,20 +106,35 @@ pub struct Interpreter<'a> {
     api: Api,
     model: Handle,
     handle: Handle,
+    pub delegation: Option<Delegation>,
     _borrowed: (&'a Library, &'a [u8]),
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(library: &'a Library, model: &'a [u8]) -> Result<Self> {
+    pub fn new(library: &'a Library, model: &'a [u8], setup: &Setup) -> Result<Self> {
+        let api = Api::of(library)?;
         let mut new =
-            Self { api: Api::of(library)?, model: null_mut(), handle: null_mut(), _borrowed: (library, model) };
+            Self { api, model: null_mut(), handle: null_mut(), delegation: None, _borrowed: (library, model) };
+        let (before, after) = (Observer::new(), Observer::new());
+        let delegates = match &setup.delegate {
+            Some(named) => vec![before.handle(), delegate::create(named, library, setup.threads)?, after.handle()],
+            None => Vec::new(),
+        };
         // SAFETY: see the module's comment.
         unsafe {
             new.model = (new.api.create_model)(model.as_ptr(), model.len());
             ensure!(!new.model.is_null(), "it cannot read the model, which may be damaged");
-            new.handle = (new.api.create)(new.model, null());
+            new.handle = (new.api.create)(new.model, options(library, setup, &delegates)?);
+            if let (true, Some(named), 1..) = (new.handle.is_null(), &setup.delegate, before.node_count()) {
+                bail!("the delegate {named} fails on this model");
+            }
             ensure!(!new.handle.is_null(), "it makes no interpreter; the model may need operators that it lacks");
             ensure!((new.api.allocate)(new.handle) == 0, "it cannot allocate the model's tensors");
+        }
+        if let Some(named) = &setup.delegate {
+            let (nodes, delegated) = (before.node_count(), before.lost_by(after));
+            ensure!(delegated > 0, "the delegate {named} takes none of the model's {nodes} nodes");
+            new.delegation = Some(Delegation { name: named.to_string(), nodes, delegated });
         }
         Ok(new)
     }
@@ -176,6 +195,26 @@ impl<'a> Interpreter<'a> {
                 bytes: (api.bytes)(tensor),
             }
         }
+    }
+}
+
+/// Null for the defaults. The options live as long as the process.
+fn options(library: &Library, setup: &Setup, delegates: &[Handle]) -> Result<*const c_void> {
+    if setup.threads.is_none() && delegates.is_empty() {
+        return Ok(null());
+    }
+    // SAFETY: see the module's comment.
+    unsafe {
+        let options = library.function::<unsafe extern "C" fn() -> Handle>("TfLiteInterpreterOptionsCreate")?();
+        if let Some(threads) = setup.threads {
+            let set: unsafe extern "C" fn(Handle, i32) = library.function("TfLiteInterpreterOptionsSetNumThreads")?;
+            set(options, threads.get().into());
+        }
+        for delegate in delegates {
+            let add: unsafe extern "C" fn(Handle, Handle) = library.function("TfLiteInterpreterOptionsAddDelegate")?;
+            add(options, *delegate);
+        }
+        Ok(options)
     }
 }
 

@@ -13,6 +13,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    setup::{Delegation, Setup},
     tensor::Tensor,
     tflite::{Interpreter, Library},
 };
@@ -28,6 +29,7 @@ const TIMED_FOR: Duration = Duration::from_millis(100);
 pub struct Job {
     pub library: Utf8PathBuf,
     pub model: Option<Utf8PathBuf>,
+    pub setup: Setup,
     /// Each holds the bytes of all the model's inputs for one run.
     pub inputs: Vec<Utf8PathBuf>,
     /// Also measure the latency of the last input.
@@ -42,6 +44,7 @@ pub enum Event {
     },
     Ready {
         inputs: Vec<Tensor>,
+        delegation: Option<Delegation>,
     },
     /// Each output with its bytes in hexadecimal, since JSON has no NaN.
     Ran {
@@ -73,8 +76,8 @@ fn work(job: &Job, emit: &mut dyn FnMut(Event) -> Result<()>) -> Result<()> {
     emit(Event::Loaded { version: library.version() })?;
     let Some(model) = &job.model else { return Ok(()) };
     let model = fs_err::read(model)?;
-    let interpreter = Interpreter::new(&library, &model)?;
-    emit(Event::Ready { inputs: interpreter.inputs() })?;
+    let interpreter = Interpreter::new(&library, &model, &job.setup)?;
+    emit(Event::Ready { inputs: interpreter.inputs(), delegation: interpreter.delegation.clone() })?;
     let mut input = Vec::new();
     for file in &job.inputs {
         input = fs_err::read(file)?;

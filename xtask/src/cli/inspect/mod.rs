@@ -1,5 +1,6 @@
 //! `slipway inspect`.
 
+mod models;
 mod tree;
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::tree::Tree;
+use self::{models::Model, tree::Tree};
 use super::{Context, Status, console::table};
 use crate::{
     check::audit::{self, Links, Member, Package, Part, Provider, printable},
@@ -18,7 +19,7 @@ use crate::{
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Binaries, folders or archives
+    /// Binaries, folders, archives or TensorFlow Lite models
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<Utf8PathBuf>,
     /// Show who depends on whom, and what is missing
@@ -37,7 +38,9 @@ struct Damage<'a> {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    let packages: Vec<Package> = args.paths.par_iter().map(|path| audit::scan(path)).collect::<Result<_>>()?;
+    let (models, others): (Vec<_>, Vec<_>) = args.paths.iter().partition(|path| Model::is_at(path));
+    let models: Vec<Model<'_>> = models.into_iter().map(|path| Model::read(path)).collect::<Result<_>>()?;
+    let packages: Vec<Package> = others.par_iter().map(|path| audit::scan(path)).collect::<Result<_>>()?;
     let links = Links::new(&packages, &[]);
     let (mut binaries, mut pdbs, mut damaged) = (Vec::new(), Vec::new(), Vec::new());
     for package in &packages {
@@ -51,8 +54,11 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
             why,
         }));
     }
-    let text = || Vec::from_iter(packages.iter().map(|package| args.text(package, &links))).join("\n");
-    cx.emit(&json!({ "binaries": binaries, "pdbs": pdbs, "damaged": damaged }), text)?;
+    let text = || {
+        let of_packages = packages.iter().map(|package| args.text(package, &links));
+        Vec::from_iter(of_packages.chain(models.iter().map(Model::text))).join("\n")
+    };
+    cx.emit(&json!({ "binaries": binaries, "pdbs": pdbs, "damaged": damaged, "models": models }), text)?;
     for Damage { path, member, why } in &damaged {
         cx.console.error(&printable(&format!("cannot read `{member}` in `{path}`: {why}")));
     }

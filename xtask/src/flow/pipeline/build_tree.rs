@@ -5,9 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 
-use super::{check_cache_path, prepare::output_base};
+use super::{
+    check_cache_path,
+    operators::{self, Selection},
+    prepare::output_base,
+};
 use crate::{
     bazel::{Job, Options, Session, generated::Generated},
+    formats::tflite::Registered,
     host::{
         self,
         sysroot::{self, CrossClang},
@@ -29,6 +34,11 @@ use crate::{
 
 /// The patched copy of each fetched repository, which Bazel is given in place of its own.
 pub type Overrides = BTreeMap<Name, Utf8PathBuf>;
+
+pub struct Patched {
+    pub patches: Vec<PatchRecord>,
+    pub operators: Vec<Registered>,
+}
 
 pub struct BuildTree<'a> {
     // First, so that Bazel has stopped before the tree is unlocked.
@@ -78,16 +88,20 @@ impl<'a> BuildTree<'a> {
         output_base(self.plan, self.downloads.cache)
     }
 
-    /// Gives the tree the target's patches, and no others, and its toolchain if that is generated.
-    pub fn patch(&mut self, target: &TargetPlan) -> Result<Vec<PatchRecord>> {
-        let applied = self.work_tree.apply(&target.patches, self.downloads)?;
+    /// Gives the tree the target's patches and operators, and no others, and its toolchain if that is generated.
+    pub fn patch(&mut self, target: &TargetPlan) -> Result<Patched> {
+        let mut patches = self.work_tree.apply(&target.patches, self.downloads)?;
+        let Selection { operators, patch } = operators::select(self.plan, target, self.work_tree.path())?;
+        if let Some(last) = patch {
+            patches = self.work_tree.apply(&[target.patches.as_slice(), &[last]].concat(), self.downloads)?;
+        }
         for needed in sysroot::needed_by(target) {
             sysroot::install(&needed, self.downloads)?;
         }
         if let Some(clang) = CrossClang::of(target)? {
             self.generated()?.write_toolchain(&clang)?;
         }
-        Ok(applied)
+        Ok(Patched { patches, operators })
     }
 
     /// Finds, before any compile, what would stop the patched source from being packaged.

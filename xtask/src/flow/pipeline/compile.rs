@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    build_tree::{self, BuildTree, Overrides},
+    build_tree::{self, BuildTree, Overrides, Patched},
     cc_library::Maker,
     keys::{InvocationKey, TargetKeys},
     prebuilt,
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     bazel::{self, Actions, Job},
-    formats::{platform::Profile, version::Dotted},
+    formats::{platform::Profile, tflite::Registered, version::Dotted},
     host::sysroot,
     package::debug::symbols::{self, SplitContext},
     recipe::{
@@ -34,6 +34,7 @@ pub struct Compiled {
     /// Of each library that is made from a `cc_library`.
     pub interfaces: Vec<Interface>,
     pub patches: Vec<PatchRecord>,
+    pub operators: Vec<Registered>,
     /// `None` where every library is prebuilt.
     pub bazel: Option<Dotted>,
     /// Holds the prebuilt libraries that `built` names.
@@ -48,7 +49,7 @@ pub fn target(
     actions: &mut Actions,
 ) -> Result<Compiled> {
     let plan = build_tree.plan;
-    let mut patches = build_tree.patch(target)?;
+    let Patched { mut patches, operators } = build_tree.patch(target)?;
     build_tree.check_license()?;
     let unpacked = build_tree.scratch()?;
     let mut runner = Runner { build_tree, results, target, actions, repositories: None };
@@ -93,7 +94,15 @@ pub fn target(
             record.why = patch.spec.why.trim().to_owned();
         }
     }
-    Ok(Compiled { built, linked: linked.into_iter().collect(), interfaces, patches, bazel, _prebuilt: unpacked })
+    Ok(Compiled {
+        built,
+        linked: linked.into_iter().collect(),
+        interfaces,
+        patches,
+        operators,
+        bazel,
+        _prebuilt: unpacked,
+    })
 }
 
 /// Gets the results of one target's invocations from the cache, and from Bazel where the cache has none.

@@ -5,19 +5,16 @@ use std::{collections::BTreeMap, fmt};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{build_tree::BuildTree, compile::Compiled};
+use super::{build_tree::BuildTree, compile::Compiled, trial::Trial};
 use crate::{
     VERSION,
-    check::{audit, link_test, smoke},
+    check::audit,
     formats::platform::Profile,
     package::{
         self, Assembled, Inputs, Packaged, debug,
         sign::{Rules, Signer},
     },
-    recipe::{
-        matrix::LibraryKind,
-        plan::{Invocation, Origin, TargetPlan},
-    },
+    recipe::plan::{Invocation, Origin, TargetPlan},
     store::dist::{
         self, Asset, AuditRecord, Fingerprint, InvocationRecord, LibraryRecord, ReleaseFolder, SourceRecord,
         TargetRecord,
@@ -70,18 +67,12 @@ pub fn target(
 
     let report = audit::check_target(plan, target, &archive, &assembled.members, symbols.as_deref())?;
     let audit = report.record();
-    let mut reasons = Vec::new();
-    if !report.passed() {
-        reasons.extend(report.findings.iter().map(ToString::to_string));
-    } else if let Err(error) = smoke_test(build_tree, target, &assembled) {
-        reasons.push(format!("{error:#}"));
+    let reasons = if report.passed() {
+        Trial { build_tree, target, assembled: &assembled, entry_headers: &entry_headers, archive: &archive }
+            .run(folder)?
     } else {
-        let archive = link_test::Archive { entries: &assembled.entries, entry_headers: &entry_headers };
-        match link_test::run(plan, target, &archive, build_tree.scratch()?.path(), progress) {
-            Ok(warnings) => build_tree.warn(target, &warnings),
-            Err(error) => reasons.push(format!("{error:#}")),
-        }
-    }
+        report.findings.iter().map(ToString::to_string).collect()
+    };
     if !reasons.is_empty() {
         crate::util::interrupt::check()?;
         return Err(reject(folder, target, plan.profile, &assets, staged.path(), reasons)?.into());
@@ -107,28 +98,6 @@ fn reject(
     }
     folder.remove_target(&target.name, profile)?;
     Ok(Rejection { reasons, kept })
-}
-
-/// Runs the smoke test, where this host can load the libraries.
-fn smoke_test(build_tree: &BuildTree<'_>, target: &TargetPlan, assembled: &Assembled) -> Result<()> {
-    if !target.os.runs_here(&target.archs) {
-        return Ok(());
-    }
-    let folder = build_tree.scratch()?;
-    let mut shared: Vec<&str> = Vec::new();
-    for (library, members) in target.libraries.iter().zip(&assembled.members) {
-        if library.kind == LibraryKind::Shared {
-            // A DLL's import library is among its members, but cannot be loaded.
-            shared.extend(members.iter().map(String::as_str).filter(|member| !member.ends_with(".lib")));
-        }
-    }
-    let mut libraries = Vec::new();
-    for (path, content) in assembled.entries.iter().filter(|(path, _)| shared.contains(&path.as_str())) {
-        let file = folder.path().join(path.file_name());
-        files::write(&file, content.read()?)?;
-        libraries.push(file);
-    }
-    smoke::run_planned(build_tree.plan, target, &libraries, build_tree.downloads.progress)
 }
 
 fn record(
@@ -167,6 +136,7 @@ fn record(
         tools: tool_versions(target, compiled),
         libraries: libraries.collect(),
         dependencies: assembled.dependencies,
+        operators: compiled.operators.clone(),
         audit,
         assets,
     }

@@ -37,7 +37,8 @@ pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<String, Sha
         ("`system_libraries`", json!(target.system_libraries)),
         ("`libraries`", libraries(target)),
         ("`headers`", json!(target.headers)),
-        ("`smoke`", json!(target.smoke)),
+        ("`smoke`", json!(Vec::from_iter(target.smoke.iter().flat_map(|key| key.all())))),
+        ("`models` or its operators", json!(target.operators)),
         ("`waivers`", waivers.collect()),
         ("`package`", packaging(plan, target)),
         ("`upstream.license_file`", json!(plan.license_file)),
@@ -164,8 +165,13 @@ impl<'a> Hasher<'a> {
 
     pub fn of_smoke_test(&mut self, plan: &Plan, target: &TargetPlan) -> Result<Vec<ReadPath>> {
         let files = target.smoke.iter().flat_map(|key| smoke::files_of(key, &plan.folder));
-        let missing = "the matrix names a path that is not there; correct `smoke`";
-        files.map(|file| self.read(plan, &file, PathKind::File).context(missing)).collect()
+        let models = target.operators.models.iter().map(|model| (smoke::resolve(&plan.folder, model), "models"));
+        let mut read = Vec::new();
+        for (file, key) in files.map(|file| (file, "smoke")).chain(models) {
+            let missing = || format!("the matrix names a path that is not there; correct `{key}`");
+            read.push(self.read(plan, &file, PathKind::File).with_context(missing)?);
+        }
+        Ok(read)
     }
 
     pub fn of_signing(&mut self, plan: &Plan, target: &TargetPlan) -> Result<Vec<ReadPath>> {

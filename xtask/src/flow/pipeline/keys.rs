@@ -8,7 +8,10 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde_json::json;
 
-use super::inputs::{self, Hasher, ReadPath};
+use super::{
+    inputs::{self, Hasher, ReadPath},
+    operators,
+};
 use crate::{
     VERSION, bazel, host,
     package::sign::Rules,
@@ -109,6 +112,8 @@ impl<'a> Keys<'a> {
             "toolchain": target.sysroot.as_ref().map(bazel::generated::toolchain_identity),
             "source": self.source_key,
             "patches": Vec::from_iter(target.patches.iter().map(|patch| (&patch.id, patch.sha256))),
+            "operators": operators::wanted(self.plan, target)?,
+            "registry": target.operators.registry.as_ref().filter(|_| !target.operators.models.is_empty()),
             "repositories": Vec::from_iter(invocation.repositories.keys()),
             "paths": Vec::from_iter(paths.iter().map(|path| &path.hashed.key)),
             "slice": (target.os, invocation.arch, self.plan.profile),

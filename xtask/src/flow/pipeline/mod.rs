@@ -5,6 +5,7 @@
 //! record still matches the recipe.
 
 mod analyse;
+mod baseline;
 mod build_tree;
 mod cc_library;
 mod compile;
@@ -12,10 +13,12 @@ mod finish;
 mod freshness;
 mod inputs;
 mod keys;
+mod operators;
 mod prebuilt;
 mod prepare;
 mod results;
 mod summary;
+mod trial;
 
 use std::time::Instant;
 

@@ -93,3 +93,23 @@ pub struct Patch {
     /// Of all that decides what the patch does; not of `when` or `why`.
     pub sha256: Sha256,
 }
+
+impl Patch {
+    /// One that Slipway works out, and that has no file.
+    pub(crate) fn generated(id: &str, why: String, replace: Replace) -> anyhow::Result<Self> {
+        let sha256 = Sha256::of_value(&replace)?;
+        let spec = PatchSpec {
+            when: When::default(),
+            why,
+            maybe_fixed: false,
+            repository: None,
+            add: Vec::new(),
+            cherry_pick: None,
+            diff: None,
+            replace: vec![replace],
+            rename: Vec::new(),
+        };
+        let name = id.parse().map_err(anyhow::Error::msg)?;
+        Ok(Self { id: name, file: id.into(), spec, diff: None, diff_bytes: None, added: Arc::default(), sha256 })
+    }
+}

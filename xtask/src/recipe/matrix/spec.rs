@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SigningRule, SmokeTest, Tool, When,
+    Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SigningRule, SmokeTest, Tool, When, smoke,
     upstream_tag::TagTemplate,
 };
 use crate::{
@@ -131,7 +131,13 @@ pub struct Target {
     /// Libraries that the end user's system provides, beyond those that Slipway knows. `*` works.
     #[serde(default)]
     pub system_libraries: Vec<String>,
+    /// One test, or a list of them.
+    #[serde(default, with = "smoke::one_or_many")]
+    #[schemars(with = "Option<OneOrMany<SmokeTest>>")]
     pub smoke: Option<SmokeTest>,
+    /// TensorFlow Lite models, relative to the matrix. The library gets only their operators.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -204,6 +210,15 @@ pub struct Rule {
     /// More entry headers.
     #[serde(default)]
     pub headers: Vec<RelPath>,
+    /// More models, whose operators the library keeps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<String>,
+    /// Custom and Flex operators that the app supplies, so that models may use them. `*` works.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub app_operators: Vec<String>,
+    /// The source file in which TensorFlow Lite registers its operators.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operator_registry: Option<RelPath>,
     /// Tools that the build needs, and which versions.
     #[serde(default)]
     pub needs: IndexMap<Tool, Need>,

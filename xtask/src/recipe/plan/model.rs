@@ -134,6 +134,7 @@ pub struct TargetPlan {
     pub headers: Vec<RelPath>,
     pub waivers: Vec<Waiver>,
     pub smoke: Option<SmokeTest>,
+    pub operators: Operators,
     /// The archive's file name.
     pub archive: String,
     /// The symbols archive's file name, if there is one.
@@ -162,6 +163,17 @@ impl TargetPlan {
             tools: &self.tool_versions,
         }
     }
+}
+
+/// Which of TensorFlow Lite's operators a target has.
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Operators {
+    /// The source file that registers them. `None` for a target that has none.
+    pub registry: Option<RelPath>,
+    /// As the matrix writes them. If there are any, only their operators are kept.
+    pub models: Vec<String>,
+    /// Patterns for those that the app supplies.
+    pub of_app: Vec<String>,
 }
 
 #[derive(Debug, Clone)]

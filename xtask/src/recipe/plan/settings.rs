@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Flag, ToolNeed, Variable, toolchain::usual_compiler};
+use super::{Flag, Operators, ToolNeed, Variable, toolchain::usual_compiler};
 use crate::{
     formats::{platform::Os, version::Dotted},
     recipe::matrix::{Compiler, CxxStd, Name, Rule, Subject, Target, Tool, Toolchain},
@@ -28,6 +28,7 @@ pub struct Settings {
     pub inherit_env: Vec<String>,
     pub repositories: BTreeMap<Name, String>,
     pub headers: Vec<RelPath>,
+    pub operators: Operators,
     pub needs: BTreeMap<Tool, ToolNeed>,
     pub disk_gb: Option<u32>,
     pub evidence: Option<String>,
@@ -49,6 +50,7 @@ impl Settings {
             flags: target.flags.clone(),
             env: target.env.clone(),
             headers: target.headers.clone(),
+            models: target.models.clone(),
             ..Rule::default()
         });
         for rule in rules.iter().filter(|rule| rule.when.matches(subject)) {
@@ -78,6 +80,9 @@ impl Settings {
         self.inherit_env.extend_from_slice(&rule.inherit_env);
         self.repositories.extend(rule.repositories.clone());
         self.headers.extend_from_slice(&rule.headers);
+        replace(&mut self.operators.registry, rule.operator_registry.clone());
+        self.operators.models.extend_from_slice(&rule.models);
+        self.operators.of_app.extend_from_slice(&rule.app_operators);
         for (name, value) in &rule.env {
             self.env.insert(name.clone(), Variable { value: value.clone(), why: why(), local: false });
         }

@@ -53,6 +53,10 @@ pub fn plan(
         return Err(usage(format!("{}: a rule gives `{name}` a wrong `min_os`: {problem}", matrix.file)));
     }
     let fault = |problem: String| usage(format!("{}: target `{name}`: {problem}", matrix.file));
+    if !settings.operators.models.is_empty() && settings.operators.registry.is_none() {
+        let problem = "it has `models`, but no rule gives it an `operator_registry`; add one, or take the models away";
+        return Err(fault(problem.to_owned()));
+    }
     let sysroot = sysroot.transpose().map_err(fault)?;
     let planner = Planner { matrix, request, target, subject, compiler, sysroot, bazel };
     let invocations = planner.invocations(&libraries).map_err(fault)?;
@@ -93,6 +97,7 @@ pub fn plan(
         headers: settings.headers,
         waivers: spec.waivers.iter().filter(|waiver| waiver.when.matches(&subject)).cloned().collect(),
         smoke: target.smoke.clone(),
+        operators: settings.operators,
         archive: format!("{stem}.{extension}"),
         symbols_archive: has_symbols.then(|| format!("{stem}-symbols.{extension}")),
         tool_versions,

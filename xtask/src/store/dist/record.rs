@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     formats::{
         platform::{Arch, Os, Profile},
+        tflite::Registered,
         version::{Dotted, Release},
     },
     recipe::{
@@ -46,6 +47,9 @@ pub struct TargetRecord {
     pub libraries: Vec<LibraryRecord>,
     /// Projects that are linked into the libraries.
     pub dependencies: Vec<Dependency>,
+    /// TensorFlow Lite's operators in the libraries. Empty where the recipe does not say where they are registered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub operators: Vec<Registered>,
     pub audit: AuditRecord,
     /// The archive comes first.
     pub assets: Vec<Asset>,

@@ -105,6 +105,8 @@ fn a_revision_that_removes_exports_needs_the_flag() {
     project.publish(&fake, "1.0.0-p1").arg("--allow-removed-exports").run().ok();
     let notes = fake.state().repository.published("1.0.0-p1").unwrap().body.clone();
     assert!(["Compared with 1.0.0.", "DemoClose", "DemoFlush"].iter().all(|text| notes.contains(text)), "{notes}");
+    let [old, new] = [["DemoOpen", "DemoClose"], ["DemoOpen", "DemoFlush"]].map(|names| library(&names).len());
+    assert!(old == new && notes.contains("| Since 1.0.0 |") && notes.contains("B | +0.0% |"), "{notes}");
 
     project.build_target("1.0.0-p2", "linux", &[("README", b"no library at all")], |_| {});
     project.publish(&fake, "1.0.0-p2").run().exits(1).says("linux: could not be compared");

@@ -93,6 +93,7 @@ impl Project {
         write(&archive);
         let id = SourceId::Folder { name: "upstream".to_owned(), sha256: Sha256::of("source") };
         let mut record = TargetRecord {
+            operators: Vec::new(),
             format: dist::FORMAT,
             name: plan.name.clone(),
             release: plan.release.clone(),

@@ -39,7 +39,7 @@ fn each_kind_of_mistake_is_found_without_compiling() {
     assert_eq!(id(with_edit(C_BUILD, default, two)), "select-ambiguous");
 
     says(with_edit(MATRIX, "c:tensorflowlite_c\n", "c:headers\n"), "must make exactly one .so file");
-    says(with_edit(C_BUILD, "srcs = [\"c_api.cc\"]", "srcs = [\"c_api.cc\", \"gone.h\"]"), "lite/c:gone.h");
+    says(with_edit(C_BUILD, "SOURCES = [", "SOURCES = [\"gone.h\", "), "lite/c:gone.h");
     says(with_edit(MATRIX, "lite/c/common.h", "lite/c/comon.h"), "no header `tensorflow/lite/c/comon.h`");
     says(with_edit(MATRIX, "fft2d/LICENSE", "fft2d/COPYING"), "package.license_files.fft2d");
 

@@ -6,6 +6,8 @@ mod analyse;
 mod builds;
 #[cfg(target_os = "linux")]
 mod doctor;
+#[cfg(target_os = "linux")]
+mod operators;
 mod plans;
 #[cfg(target_os = "linux")]
 mod prebuilt;

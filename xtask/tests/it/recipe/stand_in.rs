@@ -8,13 +8,12 @@ use slipway::files::{self, Lock, Scratch};
 use super::put_sdk;
 use crate::support::{self, copy_tree, example, put, root, scratch};
 
-/// Gives clang the two things that it lacks: MSVC's spelling of the standard, and GL libraries.
+/// Gives clang MSVC's spelling of the standard.
 const CLANG: &str = r#"#!/bin/sh
 for word; do
   shift
   case $word in
     /std:*) set -- "$@" "-std=${word#/std:}" ;;
-    -lEGL | -lGLESv2) ;;
     *) set -- "$@" "$word" ;;
   esac
 done
@@ -53,7 +52,7 @@ impl StandIn {
     /// `slipway VERB...` on the copy of the recipe.
     pub fn on_release(&self, verb: &[&str], version: &str) -> Command {
         let mut command = support::slipway();
-        command.args(verb).current_dir(self.home.join("project")).env("ANDROID_HOME", self.home.join("sdk"));
+        command.args(verb).current_dir(self.project()).env("ANDROID_HOME", self.home.join("sdk"));
         command.args(["--version", version, "--out", self.out.path().as_str()]);
         command.args(["--cache-dir", self.home.join("cache").as_str()]);
         command
@@ -64,6 +63,10 @@ impl StandIn {
         let mut command = self.on_release(verb, version);
         command.args(["--source", self.home.join("tree").as_str()]);
         command
+    }
+
+    pub fn project(&self) -> Utf8PathBuf {
+        self.home.join("project")
     }
 
     pub fn release(&self, version: &str) -> Utf8PathBuf {

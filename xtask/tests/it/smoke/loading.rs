@@ -54,7 +54,7 @@ fn a_crash_in_a_run_names_its_input() {
     let folder = scratch();
     let source = "int TfLiteInterpreterInvoke(void *interpreter) { __builtin_trap(); }";
     let input = file("inputs/image_classification.rocket.jpg");
-    over_tflite(folder.path(), source)
+    with_model(&over_tflite(folder.path(), source), CIFAR)
         .arg("--input")
         .arg(&input)
         .run()
@@ -68,16 +68,22 @@ fn a_wrong_answer_shows_against_the_old_library() {
     let source = "#include <string.h>\n\
                   int TfLiteTensorCopyToBuffer(void *tensor, void *to, size_t size) { memset(to, -128, size); return 0; }";
     let input = file("inputs/image_classification.chelsea.png");
-    let ran = over_tflite(folder.path(), source).arg("--input").arg(input).arg("--against").arg(tflite()).run().ok();
+    let ran = with_model(&over_tflite(folder.path(), source), CIFAR)
+        .arg("--input")
+        .arg(input)
+        .arg("--against")
+        .arg(tflite())
+        .run()
+        .ok();
     // The cat's score is 71, which is 199 steps of 1/256 above -128.
     ran.says("largest output difference: 0.77734375").says("over 7 rounds");
 }
 
 /// The real library, with one function replaced.
-fn over_tflite(folder: &Utf8Path, source: &str) -> Command {
+pub fn over_tflite(folder: &Utf8Path, source: &str) -> Utf8PathBuf {
     let real = tflite();
     let rpath = format!("-Wl,-rpath,{}", real.parent().unwrap());
-    with_model(&compile(folder, "faulty", source, &[real.as_str(), &rpath]), CIFAR)
+    compile(folder, "faulty", source, &[real.as_str(), &rpath])
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! `slipway smoke`. The published libraries are for x86-64 Linux.
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
+mod delegates;
 pub mod fixtures;
 mod lists;
 mod loading;
 mod models;
+mod operators;
 mod planned;
 
 use std::process::Command;

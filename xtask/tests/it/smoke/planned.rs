@@ -6,12 +6,16 @@ use slipway::digest::Sha256;
 use super::{
     CIFAR_LABELS,
     fixtures::{file, tflite},
-    loading::compile,
+    loading::{compile, over_tflite},
 };
 use crate::support::{Ran, Run, put, scratch, slipway};
 
 /// Builds a target that has this one library, and these further keys.
 fn build(project: &Utf8Path, library: &Utf8Path, keys: &str) -> Ran {
+    build_release(project, library, keys, "1.0.0")
+}
+
+fn build_release(project: &Utf8Path, library: &Utf8Path, keys: &str, release: &str) -> Ran {
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let (address, name, sha256) =
         (server.server_addr(), library.file_name().unwrap(), Sha256::of_file(library).unwrap());
@@ -31,7 +35,7 @@ fn build(project: &Utf8Path, library: &Utf8Path, keys: &str) -> Ran {
                 request.respond(tiny_http::Response::from_file(std::fs::File::open(library).unwrap())).unwrap();
             }
         });
-        let ran = slipway().current_dir(project).args(["build", "--cache-dir", "cache"]).run();
+        let ran = slipway().current_dir(project).args(["build", "--cache-dir", "cache", "--version", release]).run();
         server.unblock();
         ran
     })
@@ -83,4 +87,35 @@ fn any_library_must_load_and_only_tensorflow_lite_runs_a_model() {
     build(project, &vendor, "").ok().says("libvendor.so loads");
     let key = format!("smoke: {{ model: '{}' }}", file("image_classification.tflite"));
     build(project, &vendor, &key).exits(1).says("remove its `smoke` key");
+}
+
+#[test]
+fn each_test_of_a_list_runs_with_its_own_delegate() {
+    let folder = scratch();
+    let [int8, float] = ["image_classification.tflite", "visual_wake_words.tflite"].map(file);
+    let key = format!("smoke: [{{ model: '{int8}' }}, {{ model: '{float}', delegate: xnnpack, threads: 2 }}]");
+    let ran = build(folder.path(), &tflite(), &key).ok();
+    ran.says(&format!("runs {int8}\n")).says(&format!("runs {float}; xnnpack takes 31 of 31 nodes"));
+    build(folder.path(), &tflite(), &key.replace("threads", "thread")).exits(2).says("unknown key `thread`");
+}
+
+#[test]
+fn a_library_that_is_larger_or_slower_than_the_bound_is_kept_out() {
+    let folder = scratch();
+    let (project, model) = (folder.path(), file("image_classification.tflite"));
+    let keys = format!(
+        "system_libraries: ['*tensorflowlite_c.so'], smoke: {{ model: '{model}', max_growth: 10%, max_slowdown: 50% }}"
+    );
+    let build = |release, padding: u32, invoke: &str| {
+        let source = format!(
+            "#include <unistd.h>\nconst char padding[{padding}] = {{1}};\n\
+             int TfLiteInterpreterInvoke(void *it) {{ return {invoke}; }}"
+        );
+        build_release(project, &over_tflite(project, &source), &keys, release)
+    };
+    build("1.0.0", 100_000, "usleep(2000)").ok().says("no earlier release has this target");
+    build("1.0.0-p1", 150_000, "0").exits(1).says("since 1.0.0, and `max_growth` is 10%");
+    build("1.0.0-p1", 100_000, "usleep(100000)").exits(1).says("as in 1.0.0, and `max_slowdown` is 50%");
+    assert!(!project.join("dist/1.0.0-p1/demo-1.0.0-p1-it.tgz").exists());
+    build("1.0.0-p1", 105_000, "0").ok().says("times as long as in 1.0.0");
 }

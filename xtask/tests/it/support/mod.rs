@@ -2,6 +2,8 @@
 
 pub mod corpus;
 pub mod example;
+#[cfg(target_os = "linux")]
+pub mod model;
 
 use std::process::{Command, Stdio};
 

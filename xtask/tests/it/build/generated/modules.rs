@@ -6,9 +6,10 @@ use super::{Project, assert_exports_only_the_api, slice_of};
 use crate::support::{self, Run, copy_tree, put};
 
 /// What Bazel 7.4.1's own module depends on.
-const BUILT_IN: [(&str, &str); 10] = [
+const BUILT_IN: [(&str, &str); 11] = [
     ("apple_support", "1.5.0"),
     ("buildozer", "7.1.2"),
+    ("platforms", "0.0.7"),
     ("platforms", "0.0.9"),
     ("protobuf", "3.19.6"),
     ("rules_cc", "0.0.9"),

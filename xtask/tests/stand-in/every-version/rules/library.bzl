@@ -4,7 +4,7 @@ load("@local_config_android//:android.bzl", "API_LEVEL", "DOWNLOADS_CLANG")
 load("@toolchain//:shared_library.bzl", "shared_library")
 
 def _triple_impl(ctx):
-    triple = ctx.attr.toolchain[cc_common.CcToolchainInfo].toolchain_id
+    triple = ctx.attr.toolchain[cc_common.CcToolchainInfo].target_gnu_system_name
     if "android" in triple:
         triple = triple.replace("30", API_LEVEL or fail("the NDK and SDK are not configured"))
     if DOWNLOADS_CLANG and triple.endswith("linux-gnu"):
@@ -40,6 +40,6 @@ def library(name, srcs, stem = None, deps = [], linkopts = []):
         **_FOR_TARGET
     )
 
-def static_library(name, srcs, defines = []):
+def static_library(name, srcs, defines = [], linkopts = []):
     deps = ["//tensorflow/lite:headers"]
-    native.cc_library(name = name, srcs = srcs, local_defines = defines, linkstatic = True, deps = deps, **_FOR_TARGET)
+    native.cc_library(name = name, srcs = srcs, local_defines = defines, linkopts = linkopts, linkstatic = True, deps = deps, **_FOR_TARGET)

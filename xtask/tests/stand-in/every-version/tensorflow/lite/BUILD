@@ -8,4 +8,4 @@ cc_library(
     visibility = ["//visibility:public"],
 )
 
-exports_files(["delegates/coreml/coreml_delegate.cc", "delegates/coreml/coreml_delegate.h"])
+exports_files(["core/kernels/register.cc", "delegates/coreml/coreml_delegate.cc", "delegates/coreml/coreml_delegate.h"])

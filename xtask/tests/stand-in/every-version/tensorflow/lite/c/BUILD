@@ -6,7 +6,9 @@ exports_files(["c_api.cc", "c_api.h"])
 
 filegroup(name = "headers", srcs = glob(["*.h"]))
 
-[library(name = name, srcs = ["c_api.cc"], stem = "tensorflowlite_c", deps = ["@cpuinfo", "@fft2d"]) for name in [
+SOURCES = ["c_api.cc", "//tensorflow/lite:core/kernels/register.cc"]
+
+[library(name = name, srcs = SOURCES, stem = "tensorflowlite_c", deps = ["@cpuinfo", "@fft2d"]) for name in [
     "shared/tensorflowlite_c",
     "tensorflowlite_c.dll",
 ]]

@@ -1,4 +1,4 @@
-load("//rules:library.bzl", "library")
+load("//rules:library.bzl", "library", "static_library")
 load(":build_defs.bzl", "gpu_linkopts")
 
 package(default_visibility = ["//visibility:public"])
@@ -6,6 +6,8 @@ package(default_visibility = ["//visibility:public"])
 exports_files(["delegate.cc", "metal_delegate.cc", "metal_delegate.h"])
 
 filegroup(name = "headers", srcs = glob(["*.h"]))
+
+static_library(name = "delegate", srcs = ["delegate.cc"], linkopts = gpu_linkopts())
 
 library(
     name = "libtensorflowlite_gpu_delegate.so",
