@@ -203,11 +203,17 @@ rules:
   - when: { os: linux }
     toolchain: generated
     max_glibc: 2.28
-    needs: { llvm: { version: "19", untried: ">=16", prefer: 19.1.7 } }
+    needs: { llvm: { version: "19", untried: ">=16, <19 || >=20", prefer: 19.1.7 } }
     why: it must load on RHEL 8 and Debian 10, whichever Linux builds it
   - when: { os: linux, version: ">=2.20" }
     flags: [--repo_env=USE_HERMETIC_CC_TOOLCHAIN=0]
     why: upstream otherwise downloads a clang of its own
+  - when: { os: linux, profile: release }
+    flags: ["--linkopt=-Wl,--icf=safe"]
+    why: folding identical functions makes the library smaller; docs/performance.md has the figures
+  - when: { target: linux-x86_64 }
+    flags: [--define=tflite_with_ruy=true]
+    why: with ruy in place of Eigen and gemmlowp, as on arm64, the library is smaller and float models are faster
   - when: { target: linux-gpu }
     needs: { egl: {} }
     flags:

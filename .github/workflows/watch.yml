@@ -20,8 +20,8 @@ jobs:
         with:
           persist-credentials: false
       # A target whose tools the runner lacks is reported as skipped.
-      - name: Install the headers that the GPU delegate needs
-        run: sudo apt-get update && sudo apt-get install --yes libegl-dev libgles-dev
+      - name: Install LLVM, which the Linux targets need
+        run: sudo apt-get update && sudo apt-get install --yes clang-19 lld-19 llvm-19
       - name: Try the patches on new upstream releases, and analyse them
         id: watch
         run: cargo xtask ci watch > report.md

@@ -20,9 +20,9 @@ from tflite_runtime import interpreter as wheel  # type: ignore[import-not-found
 
 ROUNDS = 41
 SECONDS_A_TURN = 0.04
-# One file, timed against a copy of itself, differs by up to this.
-NOISE = 0.02
-# Compilers may add floats in another order.
+# The ratio of one file to a copy of itself stays within this of 1.
+NOISE = 0.01
+# Kernels may add floats in another order.
 FLOAT_TOLERANCE = 1e-5
 
 
@@ -44,20 +44,34 @@ class Contestant:
         self.seconds.append(statistics.median(times))
 
 
-def of_wheel(model: Path, xnnpack: bool) -> tuple[Contestant, bytes]:
-    """Also returns the input, which is seeded noise."""
+@dataclass
+class Task:
+    model: Path
+    xnnpack: bool
+    input: bytes
+    # What one step of the output stands for.
+    output_scale: float
+    # The wheel gives XNNPACK no int8 operators, and its own kernels round otherwise. Then only the top class must agree.
+    rounds_otherwise: bool
+
+
+def of_wheel(model: Path, xnnpack: bool) -> tuple[Contestant, Task]:
+    """The input is seeded noise."""
     resolver = wheel.OpResolverType.BUILTIN if xnnpack else wheel.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
     interpreter = wheel.Interpreter(str(model), num_threads=1, experimental_op_resolver_type=resolver)
     interpreter.allocate_tensors()
-    [tensor] = interpreter.get_input_details()
-    noise = numpy.random.default_rng(1).integers(0, 256, tensor["shape"]).astype(tensor["dtype"])
-    interpreter.set_tensor(tensor["index"], noise)
+    [first], [last, *_] = interpreter.get_input_details(), interpreter.get_output_details()
+    largest = 1 if first["dtype"] == numpy.float32 else 127
+    noise = (numpy.random.default_rng(1).random(first["shape"]) * largest).astype(first["dtype"])
+    interpreter.set_tensor(first["index"], noise)
     interpreter.invoke()
-    output = interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
-    return Contestant(interpreter.invoke, output), noise.tobytes()
+    has_int8 = any(tensor["dtype"] == numpy.int8 for tensor in interpreter.get_tensor_details())
+    task = Task(model, xnnpack, noise.tobytes(), last["quantization"][0] or 1, xnnpack and has_int8)
+    return Contestant(interpreter.invoke, interpreter.get_tensor(last["index"])), task
 
 
-def of_library(path: Path, model: Path, xnnpack: bool, data: bytes, output_like: Any) -> Contestant:
+def of_library(path: Path, task: Task, output_like: Any) -> Contestant:
+    model = task.model
     library = ctypes.CDLL(str(path.resolve()))
 
     def make(function: str, *arguments: object) -> ctypes.c_void_p:
@@ -71,12 +85,12 @@ def of_library(path: Path, model: Path, xnnpack: bool, data: bytes, output_like:
 
     options = make("TfLiteInterpreterOptionsCreate")
     library.TfLiteInterpreterOptionsSetNumThreads(options, 1)
-    if xnnpack:
+    if task.xnnpack:
         library.TfLiteInterpreterOptionsAddDelegate(options, make("TfLiteXNNPackDelegateCreate", None))
     interpreter = make("TfLiteInterpreterCreate", make("TfLiteModelCreateFromFile", bytes(model)), options)
     do("TfLiteInterpreterAllocateTensors", interpreter)
     tensor = make("TfLiteInterpreterGetInputTensor", interpreter, 0)
-    do("TfLiteTensorCopyFromBuffer", tensor, data, ctypes.c_size_t(len(data)))
+    do("TfLiteTensorCopyFromBuffer", tensor, task.input, ctypes.c_size_t(len(task.input)))
     do("TfLiteInterpreterInvoke", interpreter)
     output = numpy.empty_like(output_like)
     tensor = make("TfLiteInterpreterGetOutputTensor", interpreter, 0)
@@ -86,8 +100,8 @@ def of_library(path: Path, model: Path, xnnpack: bool, data: bytes, output_like:
 
 def compare(libraries: list[Path], model: Path, xnnpack: bool) -> bool:
     """Prints a row for each library, and returns whether all met the goals."""
-    peer, data = of_wheel(model, xnnpack)
-    ours = [of_library(library, model, xnnpack, data, peer.output) for library in libraries]
+    peer, task = of_wheel(model, xnnpack)
+    ours = [of_library(library, task, peer.output) for library in libraries]
     turns = [peer, *ours]
     for _ in range(ROUNDS):
         for contestant in turns:
@@ -97,8 +111,10 @@ def compare(libraries: list[Path], model: Path, xnnpack: bool) -> bool:
     all_met = True
     for library, contestant in zip(libraries, ours):
         low, ratio, high = statistics.quantiles(mine / theirs for mine, theirs in zip(contestant.seconds, peer.seconds))
-        difference = float(numpy.abs(contestant.output.astype(float) - peer.output).max())
-        met = ratio <= 1 + NOISE and difference <= FLOAT_TOLERANCE
+        difference = float(numpy.abs(contestant.output.astype(float) - peer.output).max()) * task.output_scale
+        has_same_class = contestant.output.argmax() == peer.output.argmax()
+        agrees = has_same_class if task.rounds_otherwise else difference <= FLOAT_TOLERANCE
+        met = ratio <= 1 + NOISE and bool(agrees)
         all_met &= met
         cells = [
             model.stem,

@@ -16,6 +16,7 @@ cc = struct(
     feature = feature,
     flag_group = flag_group,
     flag_set = flag_set,
+    suite = None,
     tool_path = tool_path,
     toolchain = cc_toolchain,
 )

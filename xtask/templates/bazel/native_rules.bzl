@@ -8,6 +8,9 @@ def _binary(**attributes):
 def _toolchain(**attributes):
     native.cc_toolchain(**attributes)
 
+def _suite(**attributes):
+    native.cc_toolchain_suite(**attributes)
+
 cc = struct(
     ConfigInfo = CcToolchainConfigInfo,
     Info = CcInfo,
@@ -17,6 +20,7 @@ cc = struct(
     feature = feature,
     flag_group = flag_group,
     flag_set = flag_set,
+    suite = _suite,
     tool_path = tool_path,
     toolchain = _toolchain,
 )

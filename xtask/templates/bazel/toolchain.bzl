@@ -136,3 +136,7 @@ def toolchains(platforms, for_target, for_tools):
             toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
             target_compatible_with = _constraints(platforms, clang, name),
         )
+
+    # Before version 7, Bazel also looks --cpu up in --crosstool_top, though it compiles with one of the above.
+    if cc.suite:
+        cc.suite(name = "by_cpu", toolchains = {cpu: ":for_target_clang" for cpu in ["aarch64", "k8", "x64_windows"]})

@@ -175,7 +175,8 @@ fn python(target: &TargetPlan) -> Option<String> {
 fn apt_packages(target: &TargetPlan) -> Vec<String> {
     let particular_need = |tool| target.needs.get(&tool).map(|needed| &needed.need).filter(|need| is_particular(need));
     let mut packages = Vec::new();
-    if target.needs.contains_key(&Tool::Egl) {
+    // A sysroot has the headers, but the smoke test loads the library on the host.
+    if target.needs.contains_key(&Tool::Egl) || target.sysroot.is_some_and(|sysroot| sysroot.egl) {
         packages.push("libegl-dev libgles-dev".to_owned());
     }
     // These run the consumer that is linked against the archive.
@@ -189,6 +190,10 @@ fn apt_packages(target: &TargetPlan) -> Vec<String> {
     }
     if let Some(clang) = particular_need(Tool::Clang) {
         packages.push(format!("clang-{}", major(clang, &[18, 17, 16, 15, 14])));
+    }
+    // A runner has no micromamba, with which `setup` would install it.
+    if let Some(llvm) = target.needs.get(&Tool::Llvm).filter(|_| target.sysroot.is_some()) {
+        packages.push(format!("clang-{0} lld-{0} llvm-{0}", major(&llvm.need, &[19, 18, 20, 17, 16])));
     }
     packages
 }

@@ -101,6 +101,9 @@ impl Sysroot {
             };
             flags.extend(["--incompatible_enable_cc_toolchain_resolution".to_owned(), format!("--cpu={cpu}")]);
         }
+        if bazel.part(0) < 7 {
+            flags.push(format!("--crosstool_top=//{package}:by_cpu"));
+        }
         Flag::all(&flags, &format!("toolchain: generated, for {self}"))
     }
 }

@@ -54,7 +54,7 @@ fn the_weekly_check_has_every_version_and_each_target_that_has_a_runner_once() {
         assert_eq!(checked, expected);
     }
     let gpu = jobs.iter().find(|job| job["targets"].as_str().unwrap().contains("linux-gpu")).unwrap();
-    assert_eq!(gpu["apt"], "g++-12 libegl-dev libgles-dev");
+    assert_eq!(gpu["apt"], "clang-19 lld-19 llvm-19 qemu-user libegl-dev libgles-dev");
 }
 
 #[test]

@@ -37,20 +37,6 @@ fn the_ndk_is_judged_by_the_upstream_version() {
 }
 
 #[test]
-fn gcc_13_is_refused_up_to_2_13() {
-    let folder = scratch();
-    let gcc = folder.path().join("gcc");
-    put(&gcc, "#!/bin/sh\necho 13.2.0\n");
-    fs_err::set_permissions(&gcc, std::fs::Permissions::from_mode(0o755)).unwrap();
-    let state = |version: &str| {
-        let selection = ["--target", "linux-x86_64", "--version", version, "--json"];
-        let report = tflite("doctor").args(selection).env("SLIPWAY_GCC", &gcc).run().json();
-        report["checks"].as_array().unwrap().iter().find(|check| check["subject"] == "gcc").unwrap()["state"].clone()
-    };
-    assert_eq!([state("2.13.0"), state("2.14.0")], ["problem", "ok"]);
-}
-
-#[test]
 fn a_known_ndk_wins_unless_the_user_insists() {
     let sdk = scratch();
     put_sdk(sdk.path(), "25.1.8937393");

@@ -95,8 +95,7 @@ fn an_instruction_set_is_off_only_where_the_compiler_lacks_it() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    assert_eq!(off("linux-x86_64", 0, Tool::Gcc, "11.4"), "avx512fp16 avxvnniint8");
-    assert_eq!(off("linux-x86_64", 0, Tool::Gcc, "13.2"), "");
+    assert_eq!(off("linux-x86_64", 0, Tool::Llvm, "19.1"), "");
     assert_eq!(off("android", 0, Tool::Ndk, "21.4"), "arm_i8mm arm_bf16");
     assert_eq!(off("android", 0, Tool::Ndk, "25.2"), "");
     assert_eq!(off("android", 2, Tool::Ndk, "25.2"), "avxvnniint8");

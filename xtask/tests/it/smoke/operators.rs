@@ -15,7 +15,11 @@ fn a_real_models_operators_are_listed() {
     let operators = report["models"][0]["operators"].as_array().unwrap();
     let listed =
         Vec::from_iter(operators.iter().map(|it| format!("{} {}", it["name"].as_str().unwrap(), it["version"])));
-    assert_eq!(listed, ["ADD 2", "AVERAGE_POOL_2D 2", "CONV_2D 3", "FULLY_CONNECTED 4", "RESHAPE 1", "SOFTMAX 2"]);
+    // No node uses the two that quantise, but an interpreter that lacks them refuses the model.
+    assert_eq!(
+        listed.join(", "),
+        "ADD 2, AVERAGE_POOL_2D 2, CONV_2D 3, DEQUANTIZE 2, FULLY_CONNECTED 4, QUANTIZE 1, RESHAPE 1, SOFTMAX 2"
+    );
 }
 
 #[test]

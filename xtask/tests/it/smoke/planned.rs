@@ -95,7 +95,7 @@ fn each_test_of_a_list_runs_with_its_own_delegate() {
     let [int8, float] = ["image_classification.tflite", "visual_wake_words.tflite"].map(file);
     let key = format!("smoke: [{{ model: '{int8}' }}, {{ model: '{float}', delegate: xnnpack, threads: 2 }}]");
     let ran = build(folder.path(), &tflite(), &key).ok();
-    ran.says(&format!("runs {int8}\n")).says(&format!("runs {float}; xnnpack takes 31 of 31 nodes"));
+    ran.says(&format!("runs {int8}\n")).says(&format!("runs {float}; xnnpack takes 31 of 33 nodes"));
     build(folder.path(), &tflite(), &key.replace("threads", "thread")).exits(2).says("unknown key `thread`");
 }
 

@@ -141,3 +141,10 @@ fn a_project_file_in_a_flag_is_watched_and_its_folder_is_not_recorded() {
     put(project.path("extra.h"), "#error it was read again\n");
     project.build("linux-x86_64").run().exits(1).says("it was read again");
 }
+
+#[test]
+fn bazel_6_builds_for_another_processor() {
+    let project = Project::tally_in_workspace("6.5.0");
+    project.build("linux-arm64").run().ok().never_says("warning");
+    assert_exports_only_the_api(&project.unpacked("linux-arm64").join("lib/libtally.so"));
+}

@@ -12,7 +12,6 @@ use crate::support::{put, put_script, scratch};
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Image {
-    gcc: Vec<String>,
     python: String,
     jdk: Vec<String>,
     ndk: Vec<String>,
@@ -33,9 +32,7 @@ impl Machine {
         let images: BTreeMap<String, Image> = serde_yaml::from_str(include_str!("images.yaml")).unwrap();
         let image = images.get(runner).unwrap_or_else(|| panic!("add {runner} to images.yaml"));
         let mut machine = Self { root: scratch(), variables: BTreeMap::new() };
-        for (name, path) in
-            [("PATH", "bin"), ("HOME", "home"), ("SLIPWAY_TOOLS_DIR", "tools"), ("SLIPWAY_EGL", "include")]
-        {
+        for (name, path) in [("PATH", "bin"), ("HOME", "home"), ("SLIPWAY_TOOLS_DIR", "tools")] {
             machine.set(name, path);
         }
         // Bazelisk would download the version that it is asked for, and cannot run a path that does not exist.
@@ -44,7 +41,6 @@ impl Machine {
         for version in image.jdk.iter().rev() {
             machine.add_jdk(version);
         }
-        machine.add_gcc(image);
         machine.add_android(image);
         machine.add_xcode(image);
         machine.add_windows(image);
@@ -61,9 +57,11 @@ impl Machine {
         if let Some(version) = wanted("jdk") {
             self.add_jdk(version);
         }
-        if wanted("apt").is_some_and(|packages| packages.contains("libegl-dev")) {
-            put(self.path("include/GLES3/gl31.h"), "");
-            put(self.path("include/EGL/egl.h"), "#define EGL_VERSION_1_5 1");
+        if wanted("apt").is_some_and(|packages| packages.contains("clang-19 lld-19 llvm-19")) {
+            for program in ["clang", "ld.lld", "llvm-ar", "llvm-objcopy"] {
+                self.script(&format!("llvm-19/bin/{program}"), "echo Ubuntu clang version 19.1.1");
+            }
+            self.set("SLIPWAY_LLVM", "llvm-19/bin");
         }
     }
 
@@ -102,15 +100,6 @@ impl Machine {
         put(self.path(&home).join("release"), format!("JAVA_VERSION=\"{version}\"\n"));
         self.set(&format!("JAVA_HOME_{version}_X64"), &home);
         self.set("JAVA_HOME", &home);
-    }
-
-    fn add_gcc(&self, image: &Image) {
-        for version in image.gcc.iter().rev() {
-            let (major, _) = version.split_once('.').unwrap();
-            for name in ["bin/gcc".to_owned(), format!("bin/gcc-{major}")] {
-                self.script(&name, &format!("echo {version}"));
-            }
-        }
     }
 
     fn add_android(&mut self, image: &Image) {

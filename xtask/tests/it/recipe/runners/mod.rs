@@ -15,6 +15,7 @@ use crate::support::{self, Run, put};
 fn write_recipe(folder: &Utf8Path) {
     let text = fs_err::read_to_string(support::root().join("matrix.yaml")).unwrap();
     let rule = "  - { hosts: linux, disk_gb: 0, why: the runners are imitated }";
+    let text = text.replace("\nplatforms:\n", "\nplatforms:\n  windows: { x86_64: [] }\n");
     put(folder.join("matrix.yaml"), text.replace("\npackage:\n", &format!("\n{rule}\npackage:\n")));
     support::copy_tree(&support::root().join("patches"), &folder.join("patches"));
 }
@@ -34,16 +35,17 @@ fn tools_of(job: &Value, version: &str, recipe: &Utf8Path) -> String {
     };
 
     let installs: Vec<String> = serde_json::from_value(run(&["setup", "--dry-run"])["install"].take()).unwrap();
-    let (bazel, sdk_packages) = installs.split_first().unwrap();
+    let (bazel, packages) = installs.split_first().unwrap();
     assert!(bazel.starts_with("bazel "), "Bazelisk would skip the checksum");
-    sdk_packages.iter().for_each(|package| machine.add_sdk_package(package));
+    let is_of_sdk = |package: &&String| package.contains(';');
+    packages.iter().filter(is_of_sdk).for_each(|package| machine.add_sdk_package(package));
 
     for check in run(&["doctor"])["checks"].as_array().unwrap() {
         assert!(!check["message"].as_str().unwrap().contains("untried"), "{version} {check}");
     }
     let plan = run(&["plan"]);
     let env = plan["targets"][0]["invocations"][0]["env"].as_object().unwrap();
-    let mut words = sdk_packages.to_vec();
+    let mut words = packages.to_vec();
     for (name, value) in env.iter().filter(|(name, _)| !name.contains("PYTHON_VERSION")) {
         words.push(format!("{name}={}", value.as_str().unwrap().trim_start_matches(machine.path("").as_str())));
     }
