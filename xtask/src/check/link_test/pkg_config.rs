@@ -22,7 +22,8 @@ impl Package {
 
     pub fn import_library(&self) -> Option<Utf8PathBuf> {
         let name = self.libs.get(1)?.strip_prefix("-l")?;
-        Some(self.lib_folder.join(format!("{name}.lib"))).filter(|file| file.is_file())
+        let file = name.strip_prefix(':').map_or_else(|| format!("{name}.lib"), str::to_owned);
+        Some(self.lib_folder.join(file)).filter(|file| file.extension() == Some("lib") && file.is_file())
     }
 }
 

@@ -12,8 +12,8 @@ use crate::{
     formats::platform::{Os, Profile},
     package::sign::Rules,
     recipe::{
-        matrix::{PackageRule, When},
-        plan::{Flag, Invocation, Origin, Plan, Source, TargetPlan},
+        matrix::{PackageRule, When, one_or_many},
+        plan::{Flag, Invocation, Operators, Origin, Plan, Source, TargetPlan},
     },
     source::{self, Hashed, ProjectFolders},
     store::{
@@ -37,8 +37,7 @@ pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<String, Sha
         ("`system_libraries`", json!(target.system_libraries)),
         ("`libraries`", libraries(target)),
         ("`headers`", json!(target.headers)),
-        ("`smoke`", json!(Vec::from_iter(target.smoke.iter().flat_map(|key| key.all())))),
-        ("`models` or its operators", json!(target.operators)),
+        ("`smoke`", one_or_many::serialize(&target.smoke, serde_json::value::Serializer)?),
         ("`waivers`", waivers.collect()),
         ("`package`", packaging(plan, target)),
         ("`upstream.license_file`", json!(plan.license_file)),
@@ -51,6 +50,10 @@ pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<String, Sha
     let mut settings = BTreeMap::new();
     for (name, value) in values {
         settings.insert(name.to_owned(), Sha256::of_value(&value)?);
+    }
+    // These two count only where they are used, so that a record from before them stays current.
+    if target.operators != Operators::default() {
+        settings.insert("`models` or its operators".to_owned(), Sha256::of_value(&target.operators)?);
     }
     let signing = Rules::of_target(plan, target);
     if !signing.is_empty() {

@@ -27,8 +27,10 @@ fn text(inputs: &Inputs<'_>, name: &str, library: &Linkable, usage: &Usage) -> S
     }
     cflags.extend(usage.defines.iter().map(|define| format!("-D{}", escape(define))));
 
+    let os = inputs.target.os;
+    let is_mingw = os == Os::Windows && inputs.target.sysroot.is_some();
     let mut libs = Vec::new();
-    if let Some(flags) = link_flags(library, inputs.target.os) {
+    if let Some(flags) = link_flags(library, os, is_mingw) {
         libs.push(flags);
     }
     libs.extend(usage.link_options.iter().map(|option| escape(option)));
@@ -45,10 +47,13 @@ fn text(inputs: &Inputs<'_>, name: &str, library: &Linkable, usage: &Usage) -> S
 }
 
 /// `None` for a DLL that has no import library.
-fn link_flags(library: &Linkable, os: Os) -> Option<String> {
+fn link_flags(library: &Linkable, os: Os, is_mingw: bool) -> Option<String> {
     let file = escape(library.members.last()?.strip_prefix("lib/")?);
     let flags = if library.kind == LibraryKind::Framework {
         format!("-F${{libdir}} -framework {}", escape(&library.bare_name))
+    } else if is_mingw && library.kind == LibraryKind::Shared {
+        // `-la` would find a static `liba.a` before the import library.
+        format!("-L${{libdir}} -l:{file}")
     } else if let Some(name) = name_for_dash_l(&file, os) {
         format!("-L${{libdir}} -l{name}")
     } else if library.kind == LibraryKind::Shared && os == Os::Linux {
@@ -92,12 +97,12 @@ mod tests {
 
     #[test]
     fn each_kind_of_file_is_linked_in_the_way_that_finds_it() {
-        let shared = |members: &[&str], os| link_flags(&linkable(LibraryKind::Shared, members), os);
+        let shared = |members: &[&str], os| link_flags(&linkable(LibraryKind::Shared, members), os, false);
         assert_eq!(shared(&["lib/liba.so"], Os::Linux).unwrap(), "-L${libdir} -la");
         assert_eq!(shared(&["lib/liba.so.1"], Os::Linux).unwrap(), "-L${libdir} -l:liba.so.1");
         assert_eq!(shared(&["bin/a.dll", "lib/a.lib"], Os::Windows).unwrap(), "-L${libdir} -la");
         assert_eq!(shared(&["bin/a.dll"], Os::Windows), None);
         let archive = linkable(LibraryKind::Static, &["lib/lib a.a"]);
-        assert_eq!(link_flags(&archive, Os::Linux).unwrap(), r"${libdir}/lib\ a.a");
+        assert_eq!(link_flags(&archive, Os::Linux, false).unwrap(), r"${libdir}/lib\ a.a");
     }
 }

@@ -41,7 +41,7 @@ pub struct SmokeTest {
 }
 
 /// The `smoke` key is one test or a list of them. The first holds the others.
-pub(super) mod one_or_many {
+pub(crate) mod one_or_many {
     use std::fmt;
 
     use serde::{

@@ -36,6 +36,9 @@ pub fn profile_flags(debugging: &Debugging, subject: &Subject<'_>, compiler: Com
 pub(super) fn generated_profile_flags(debugging: &Debugging, subject: &Subject<'_>) -> Vec<Flag> {
     let mut flags = profile_flags(debugging, subject, Compiler::Llvm);
     flags.retain(|flag| !flag.text.starts_with("--linkopt=-Wl,/debug"));
+    if !flags.iter().any(|flag| flag.text == "--strip=never") {
+        flags.push(Flag::new("--strip=always", "the sysroot's C++ library has megabytes of debug information"));
+    }
     flags
 }
 

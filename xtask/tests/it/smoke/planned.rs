@@ -90,6 +90,18 @@ fn any_library_must_load_and_only_tensorflow_lite_runs_a_model() {
 }
 
 #[test]
+fn a_key_with_one_test_has_the_fingerprint_that_format_1_gave_it() {
+    let folder = scratch();
+    fs_err::copy(file("image_classification.tflite"), folder.path().join("a.tflite")).unwrap();
+    build(folder.path(), &tflite(), "smoke: { model: a.tflite }").ok();
+    let record = fs_err::read(folder.path().join("dist/1.0.0/demo-1.0.0-it.target.json")).unwrap();
+    let settings = serde_json::from_slice::<serde_json::Value>(&record).unwrap()["fingerprint"]["settings"].take();
+    let key = r#"{"model":"a.tflite","images":null,"labels":null,"mean":null,"std":null,"min_accuracy":null}"#;
+    assert_eq!(settings["`smoke`"], Sha256::of(key).to_string());
+    assert_eq!(settings.as_object().unwrap().len(), 16, "{settings:#}");
+}
+
+#[test]
 fn each_test_of_a_list_runs_with_its_own_delegate() {
     let folder = scratch();
     let [int8, float] = ["image_classification.tflite", "visual_wake_words.tflite"].map(file);

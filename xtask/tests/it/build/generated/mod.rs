@@ -76,6 +76,11 @@ fn files_in(folder: &Utf8Path) -> Vec<String> {
 }
 
 #[track_caller]
+fn assert_has_no_debug_information(binary: &Utf8Path) {
+    let objdump = crate::support::llvm().join("llvm-objdump");
+    Command::new(objdump).arg("--section-headers").arg(binary).run().ok().says(".text").never_says(".debug_");
+}
+
 fn assert_exports_only_the_api(library: &Utf8Path) {
     let slice = slice_of(library);
     let exports = slice.exports.sorted();
@@ -93,6 +98,7 @@ fn a_private_cc_library_ships_for_old_linux_and_cmake_uses_it() {
     let shared = package.join("lib/libtally.so");
     assert_exports_only_the_api(&shared);
     assert_eq!(slice_of(&shared).soname.as_deref(), Some("libtally.so"));
+    assert_has_no_debug_information(&shared);
     assert!(!slice_of(&shared).needed.iter().any(|name| name.contains("stdc++")));
     let read = |file: &str| fs_err::read_to_string(package.join(file)).unwrap();
     assert!(read("THIRD_PARTY_NOTICES.txt").contains("digits is an example"));

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 
-use super::{Project, assert_exports_only_the_api, slice_of};
+use super::{Project, assert_exports_only_the_api, assert_has_no_debug_information, slice_of};
 use crate::support::{self, Run, copy_tree, put};
 
 /// What Bazel 7.4.1's own module depends on.
@@ -80,6 +80,10 @@ fn arm64_and_windows_libraries_are_built_from_modules_and_run() {
     assert_exports_only_the_api(&linux.join("lib/libtally.so"));
     assert_exports_only_the_api(&windows.join("bin/tally.dll"));
     assert!(windows.join("bin/tally-cli.exe").is_file() && windows.join("lib/tally.lib").is_file());
+    assert_has_no_debug_information(&windows.join("bin/tally.dll"));
+    assert_has_no_debug_information(&linux.join("bin/tally-cli"));
+    let pc = fs_err::read_to_string(windows.join("lib/pkgconfig/tally.pc")).unwrap();
+    assert!(pc.contains("-l:tally.lib"), "`-ltally` would link the static library: {pc}");
     let needed = slice_of(&windows.join("bin/tally.dll")).needed;
     assert!(!needed.iter().any(|name| name.starts_with("lib")), "{needed:?}");
     let notices = fs_err::read_to_string(windows.join("THIRD_PARTY_NOTICES.txt")).unwrap();
