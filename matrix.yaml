@@ -195,8 +195,11 @@ rules:
     cxx_std: 17
     why: the cross toolchains default to an older standard
   - when: { target: [android-gpu, linux-gpu, macos-metal], profile: release }
-    flags: [--copt=-Os, --copt=-DTFLITE_GPU_BINARY_RELEASE, --linkopt=-s, --strip=always]
+    flags: [--copt=-Os, --copt=-DTFLITE_GPU_BINARY_RELEASE]
     why: GPU delegates are built for size
+  - when: { target: [android-gpu, macos-metal], profile: release }
+    flags: [--linkopt=-s, --strip=always]
+    why: as above; a generated toolchain strips by itself
 
   # Linux
 
@@ -209,7 +212,7 @@ rules:
     flags: [--repo_env=USE_HERMETIC_CC_TOOLCHAIN=0]
     why: upstream otherwise downloads a clang of its own
   - when: { os: linux, profile: release }
-    flags: ["--linkopt=-Wl,--icf=safe"]
+    flags: ["--linkopt=-Wl,--icf=all"]
     why: folding identical functions makes the library smaller; docs/performance.md has the figures
   - when: { target: linux-x86_64 }
     flags: [--define=tflite_with_ruy=true]

@@ -85,7 +85,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let report =
         verify::verify(&args.paths, &Expectations { promises, targets, symbols: args.symbols }, cx.progress())?;
     let passed = report.passed() && models.iter().all(|verdict| verdict.serves);
-    let text = || report.to_string() + &models.iter().map(ToString::to_string).collect::<String>();
+    let text = || models.iter().map(ToString::to_string).collect::<String>() + &report.to_string();
     cx.emit(&Output { passed, report: &report, models: &models }, text)?;
     Ok(Status::failed_if(!passed))
 }

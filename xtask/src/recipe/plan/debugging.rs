@@ -37,7 +37,8 @@ pub(super) fn generated_profile_flags(debugging: &Debugging, subject: &Subject<'
     let mut flags = profile_flags(debugging, subject, Compiler::Llvm);
     flags.retain(|flag| !flag.text.starts_with("--linkopt=-Wl,/debug"));
     if !flags.iter().any(|flag| flag.text == "--strip=never") {
-        flags.push(Flag::new("--strip=always", "the sysroot's C++ library has megabytes of debug information"));
+        // Not `--strip=always`: its `-S` would come last, and lld would then keep the symbols that an upstream strips.
+        flags.push(Flag::new("--linkopt=-Wl,-s", "the sysroot's C++ library has megabytes of debug information"));
     }
     flags
 }

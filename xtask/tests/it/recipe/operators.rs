@@ -53,7 +53,7 @@ fn a_library_has_only_its_models_operators() {
         put(path("b.tflite"), model::with_operators(operators));
         support::slipway().args(["verify", folder.as_str(), "--model", path("b.tflite").as_str()]).run()
     };
-    verify(&[(CONV_2D, 7)]).ok().says("2.19.0 android serves");
+    verify(&[(CONV_2D, 7)]).ok().says("2.19.0 android serves").says("b.tflite\n");
     verify(&[(CONV_2D, 7), (ADD, 1)]).exits(1).says("does not serve").says("it lacks ADD version 1");
 
     build(&[(ADD, 1)]).ok();
