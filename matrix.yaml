@@ -208,6 +208,9 @@ rules:
     max_glibc: 2.28
     needs: { llvm: { version: "19", untried: ">=16, <19 || >=20", prefer: 19.1.7 } }
     why: it must load on RHEL 8 and Debian 10, whichever Linux builds it
+  - when: { target: linux-arm64, version: "<2.14" }
+    flags: [--cxxopt=--include=cstdint]
+    why: the source uses uint32_t without that header, which this sysroot's libstdc++ 13 no longer brings in
   - when: { os: linux, version: ">=2.20" }
     flags: [--repo_env=USE_HERMETIC_CC_TOOLCHAIN=0]
     why: upstream otherwise downloads a clang of its own
@@ -348,25 +351,31 @@ rules:
     evidence: "read against the source; a peer's build: DeNA/tflite-runtime-builder"
     why: its workflow at this tag
 
-  - when: { version: *tags-read, target: &host-linux [linux-x86_64, linux-gpu] }
+  - when: { version: *tags-read, os: linux }
     evidence: analysed by Bazel, not compiled
     why: slipway analyse passed
   - when: { version: *tags-read, os: android }
     evidence: analysed by Bazel with a made-up NDK, not compiled
     why: as above
+  - when: { version: "2.21.0", os: linux }
+    evidence: analysed by Bazel, on a tree from before 2.21, which is no release
+    why: as above
   - when: { version: "2.21.0", os: android }
     evidence: analysed by Bazel with a made-up NDK, on a tree from before 2.21, which is no release
     why: as above
 
-  - when: { version: "2.13.0", target: *host-linux }
-    evidence: built by Slipway with gcc 12.2 and Bazel 5.4.1; repositories that Lite only loads were empty
+  - when: { version: "2.9.1 || 2.10.0", target: linux-x86_64 }
+    evidence: built by Slipway with LLVM 19 at -O0 and Bazel 5.4.1; repositories that Lite only loads were empty
     why: it passed the audit and loaded
-  - when: { version: "2.16.1", target: *host-linux }
-    evidence: built by Slipway with gcc 12.2; repositories that Lite only loads were empty
+  - when: { version: "2.13.0", target: linux-x86_64 }
+    evidence: built by Slipway with LLVM 19 and Bazel 5.4.1; repositories that Lite only loads were empty
     why: as above
-  - when: { version: "2.21.0", target: *host-linux }
+  - when: { version: "2.16.1", os: linux }
+    evidence: built by Slipway with LLVM 19; repositories that Lite only loads were empty
+    why: as above
+  - when: { version: "2.21.0", target: linux-x86_64 }
     evidence: >-
-      built by Slipway with gcc 12.2 and Bazel 7.4.1, from a tree from before 2.21, which is no release;
+      built by Slipway with LLVM 19 and Bazel 7.4.1, from a tree from before 2.21, which is no release;
       repositories that Lite only loads were empty
     why: as above
 

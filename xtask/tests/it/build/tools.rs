@@ -118,3 +118,28 @@ fn the_approved_jdk_reaches_bazel() {
     support::put(project.path("upstream/1.1.0/WORKSPACE"), workspace);
     project.build(LINUX).env("JAVA_HOME_99_X64", &jdk).arg("-v").run().exits(1).says(&format!("Bazel sees {jdk}"));
 }
+
+#[test]
+fn the_preferred_gcc_is_chosen_and_one_out_of_range_is_refused() {
+    let folder = support::scratch();
+    let bin = folder.path().join("bin");
+    support::put_script(&bin.join("gcc"), "echo 13.2.0");
+    support::put(
+        folder.path().join("matrix.yaml"),
+        "name: demo\nupstream: { versions: { 1.0.0: { path: ., bazel: 7.4.1 } } }\n\
+         targets: { it: { os: linux, archs: [x86_64], libraries: [{ label: '//:a' }] } }\n\
+         rules: [{ needs: { gcc: { version: '>=9, <13', prefer: 12 } }, why: a test }]\n",
+    );
+    let run = |verb: &str| {
+        let mut command = support::slipway();
+        command.args([verb, "--json"]).current_dir(folder.path()).env("PATH", &bin).env_remove("CC").run().json()
+    };
+    let state = || {
+        let report = run("doctor");
+        report["checks"].as_array().unwrap().iter().find(|check| check["subject"] == "gcc").unwrap()["state"].clone()
+    };
+    assert_eq!(state(), "problem");
+    support::put_script(&bin.join("gcc-12"), "echo 12.3.0");
+    assert_eq!(state(), "ok");
+    assert_eq!(run("plan")["targets"][0]["invocations"][0]["env"]["CC"], bin.join("gcc-12").as_str());
+}

@@ -64,8 +64,8 @@ fn every_version_and_target_plans_or_is_refused_with_a_reason() {
 fn targets_says_built_by_slipway_once_for_each_cell_that_was() {
     let listed = tflite("targets").run().ok().stdout;
     let built: Vec<&str> = listed.lines().filter(|line| line.contains("built by Slipway")).collect();
-    assert_eq!((built.len(), listed.matches("built by Slipway").count()), (6, 6));
-    assert!(built.iter().all(|line| line.starts_with("linux-") && line.contains("gcc 12.2")));
+    assert_eq!((built.len(), listed.matches("built by Slipway").count()), (7, 7));
+    assert!(built.iter().all(|line| line.starts_with("linux-") && line.contains("LLVM 19")));
     let newest = tflite("targets").args(["--version", "2.21.0", "--json"]).run().ok().json();
     for target in newest["versions"][0]["targets"].as_array().unwrap() {
         assert!(target["evidence"].as_str().unwrap().contains("no release"), "{target}");
