@@ -6,7 +6,7 @@ use crate::support::{Run, put};
 const EXTRA: &str = "upstream/1.1.0/hello/extra.h";
 
 #[test]
-fn a_header_that_consumers_could_not_include_stops_its_target_before_bazel() {
+fn a_header_that_consumers_could_not_include_stops_its_target_before_any_compile() {
     let project = Project::new();
     project.edit("matrix.yaml", "headers: [hello/hello.h]", "headers: [hello/hello.h, hello/extra.h]");
     let refused = |header: &str, reason: &str| {
@@ -18,7 +18,10 @@ fn a_header_that_consumers_could_not_include_stops_its_target_before_bazel() {
     let rule = |keys: &str| project.edit("matrix.yaml", "package:\n", &format!("package:\n  rules: [{{ {keys} }}]\n"));
     rule("header_languages: [c, c++]");
     refused("namespace hello {}\n", "as c,");
-    assert!(!project.cache().join("logs").exists(), "Bazel has run");
+    // Bazel is asked only whether the label is a `cc_library`, whose dependencies might supply a header.
+    let logs =
+        Vec::from_iter(project.cache().join("logs").read_dir_utf8().unwrap().map(|log| log.unwrap().into_path()));
+    assert!(!logs.iter().any(|log| log.as_str().ends_with("-build.log")), "{logs:?}");
 
     project.edit("matrix.yaml", "header_languages: [c, c++]", "defines: [WANTED]");
     put(project.path(EXTRA), "#ifndef WANTED\nnonsense\n#endif\ntemplate <class T> concept Any = true;\n");
