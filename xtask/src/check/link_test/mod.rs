@@ -175,7 +175,7 @@ fn check_inline_code(
         format!(
             "inline code in the headers calls {}, which no shared library exports, so a program that uses that code \
              will not link; add to `exports`",
-            text::some_of(&Vec::from_iter(symbols), 3)
+            text::some_of(Vec::from_iter(symbols), 3)
         )
     }))
 }
