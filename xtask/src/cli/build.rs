@@ -14,6 +14,7 @@ use crate::{
     flow::{
         self,
         pipeline::{Outcome, Summary},
+        remote::Remote,
     },
     recipe::plan::Request,
     util::text,
@@ -71,16 +72,16 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         host.plan.refused = host.skipped;
         return super::plan::show(&host.plan, &host.tools, cx);
     }
-    let summary = execute(&args, cx)?;
+    let summary = execute(&args, &Remote::unnamed(cx.global.offline, cx.progress()), cx)?;
     cx.emit(&summary, || render(&summary))?;
     Ok(Status::failed_if(summary.failed()))
 }
 
 /// Builds, and explains each failure on stderr. It leaves stdout to the caller.
-pub fn execute(args: &Args, cx: &Context) -> Result<Summary> {
+pub fn execute(args: &Args, remote: &Remote<'_>, cx: &Context) -> Result<Summary> {
     let host = args.host(cx)?;
     let folder = args.selection.release_folder(&host.plan);
-    let summary = flow::build::build(host, &folder, &args.checks, &args.bazel_options(cx.global.offline))?;
+    let summary = flow::build::build(host, &folder, &args.checks, &args.bazel_options(cx.global.offline), remote)?;
     let errors = summary.targets.iter().filter_map(|outcome| Some((&outcome.name, outcome.error.as_deref()?)));
     workflow::report(&summary.release, HEADING, rows(&summary), &errors.collect::<Vec<_>>(), cx)?;
     Ok(summary)

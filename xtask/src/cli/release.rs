@@ -47,7 +47,7 @@ pub fn run(Args { next, mut build, options }: Args, cx: &Context) -> Result<Stat
         return show_dry_run(&release::dry_run(&publisher)?, cx);
     }
     let build_and_show = || {
-        let summary = build::execute(&build, cx)?;
+        let summary = build::execute(&build, &options.remote, cx)?;
         if !summary.failed() {
             cx.progress().step(build::render(&summary).trim_end());
         }

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::{
     host::{Checks, Host},
     pipeline::{self, Analysis, Summary},
+    remote::Remote,
 };
 use crate::{bazel, package::sign, store::dist::ReleaseFolder};
 
@@ -13,6 +14,7 @@ pub(crate) fn build(
     folder: &ReleaseFolder,
     checks: &Checks,
     options: &bazel::Options,
+    remote: &Remote<'_>,
 ) -> Result<Summary> {
     sign::check_ready(&host.plan)?;
     host.make_ready(checks)?;
@@ -22,7 +24,7 @@ pub(crate) fn build(
         let warning = format!("this is not the source that the matrix pins for {upstream}; the manifest will say so");
         downloads.progress.warn(&warning);
     }
-    let summary = pipeline::build(&host.plan, folder, options, &downloads)?;
+    let summary = pipeline::build_with_remote(&host.plan, folder, options, &downloads, remote)?;
     Ok(Summary { skipped: host.skipped, ..summary })
 }
 

@@ -28,6 +28,11 @@ pub(crate) struct Remote<'a> {
 }
 
 impl<'a> Remote<'a> {
+    /// For a verb that has no options for the server: the environment and the matrix name it.
+    pub fn unnamed(offline: bool, progress: &'a dyn Progress) -> Self {
+        Self { repo: None, api_url: None, pace: Duration::ZERO, offline, progress }
+    }
+
     /// A client for reading, which needs no token if the repository is public.
     pub fn reader(&self, settings: &Publishing) -> Result<GitHub<'a>> {
         GitHub::new(self.required_server(settings)?, Pace::patient(self.pace), self.progress)

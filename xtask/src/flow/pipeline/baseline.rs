@@ -1,7 +1,5 @@
 //! The same target in the last release, which `max_growth` and `max_slowdown` are measured against.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -14,7 +12,7 @@ use crate::{
         matrix::Share,
         plan::{Plan, TargetPlan},
     },
-    store::{dist::ReleaseFolder, downloads::Downloads},
+    store::dist::ReleaseFolder,
     util::text,
 };
 
@@ -30,12 +28,10 @@ impl Baseline {
         target: &TargetPlan,
         folder: &ReleaseFolder,
         scratch: &Utf8Path,
-        downloads: &Downloads<'_>,
+        remote: &Remote<'_>,
     ) -> Result<Option<Self>> {
         let stem = |release: &Release| format!("{}-{release}-", plan.name);
         let name_in = |release: &Release| target.archive.replacen(&stem(&plan.release), &stem(release), 1);
-        let Downloads { offline, progress, .. } = *downloads;
-        let remote = Remote { repo: None, api_url: None, pace: Duration::ZERO, offline, progress };
         if remote.dry_run_reader(&plan.publishing)?.is_some() {
             let failed = "cannot get the last release, which `smoke` compares with; --offline takes it from `dist`";
             let github = remote.reader(&plan.publishing)?;

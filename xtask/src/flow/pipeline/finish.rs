@@ -9,6 +9,7 @@ use super::{build_tree::BuildTree, compile::Compiled, trial::Trial};
 use crate::{
     VERSION,
     check::audit,
+    flow::remote::Remote,
     formats::platform::Profile,
     package::{
         self, Assembled, Inputs, Packaged, debug,
@@ -44,6 +45,7 @@ pub fn target(
     compiled: &Compiled,
     fingerprint: &Fingerprint,
     folder: &ReleaseFolder,
+    remote: &Remote<'_>,
 ) -> Result<TargetRecord> {
     let (plan, progress) = (build_tree.plan, build_tree.downloads.progress);
     progress.step(&format!("{}: packaging and auditing", target.name));
@@ -69,7 +71,7 @@ pub fn target(
     let audit = report.record();
     let reasons = if report.passed() {
         Trial { build_tree, target, assembled: &assembled, entry_headers: &entry_headers, archive: &archive }
-            .run(folder)?
+            .run(folder, remote)?
     } else {
         report.findings.iter().map(ToString::to_string).collect()
     };

@@ -43,6 +43,7 @@ use self::{
 };
 use crate::{
     bazel::{self, Actions},
+    flow::remote::Remote,
     publish::{Candidate, Contents},
     recipe::{
         matrix::{Matrix, Name},
@@ -62,6 +63,17 @@ pub fn build(
     folder: &ReleaseFolder,
     options: &bazel::Options,
     downloads: &Downloads<'_>,
+) -> Result<Summary> {
+    build_with_remote(plan, folder, options, downloads, &Remote::unnamed(downloads.offline, downloads.progress))
+}
+
+/// `remote` has the last release, with which the `smoke` key's bounds compare.
+pub(crate) fn build_with_remote(
+    plan: &Plan,
+    folder: &ReleaseFolder,
+    options: &bazel::Options,
+    downloads: &Downloads<'_>,
+    remote: &Remote<'_>,
 ) -> Result<Summary> {
     let resolved = source::resolve_for_plan(plan, folder.path().parent(), downloads)?;
     let mut keys = Keys::new(plan, &resolved, folder, downloads)?;
@@ -93,7 +105,7 @@ pub fn build(
         let mut actions = Actions::default();
         let result = keys.and_then(|keys| {
             let compiled = compile::target(build_tree, &results, target, &keys, &mut actions)?;
-            let record = finish::target(build_tree, target, &compiled, &keys.fingerprint, folder)?;
+            let record = finish::target(build_tree, target, &compiled, &keys.fingerprint, folder, remote)?;
             results.keep_record(&keys.target, &record)?;
             Ok(record)
         });

@@ -9,6 +9,7 @@ use crate::{
         link_test,
         smoke::{self, LastRelease},
     },
+    flow::remote::Remote,
     formats::{archive::Entries, platform::Profile},
     package::Assembled,
     recipe::{matrix::LibraryKind, plan::TargetPlan},
@@ -26,9 +27,9 @@ pub struct Trial<'a, 'w> {
 
 impl Trial<'_, '_> {
     /// The reasons for which the archive must not ship.
-    pub fn run(&self, folder: &ReleaseFolder) -> Result<Vec<String>> {
+    pub fn run(&self, folder: &ReleaseFolder, remote: &Remote<'_>) -> Result<Vec<String>> {
         let scratch = self.build_tree.scratch()?;
-        let baseline = self.baseline(folder, scratch.path())?;
+        let baseline = self.baseline(folder, remote, scratch.path())?;
         let mut reasons = Vec::new();
         let bound = self.target.smoke.iter().flat_map(|key| key.all()).find_map(|test| test.max_growth);
         if let Some((baseline, bound)) = baseline.as_ref().zip(bound) {
@@ -41,13 +42,13 @@ impl Trial<'_, '_> {
     }
 
     /// `None` unless a bound asks for it, and there is one.
-    fn baseline(&self, folder: &ReleaseFolder, scratch: &Utf8Path) -> Result<Option<Baseline>> {
-        let BuildTree { plan, downloads, .. } = *self.build_tree;
+    fn baseline(&self, folder: &ReleaseFolder, remote: &Remote<'_>, scratch: &Utf8Path) -> Result<Option<Baseline>> {
+        let plan = self.build_tree.plan;
         let mut tests = self.target.smoke.iter().flat_map(|key| key.all());
         if plan.profile == Profile::Debug || !tests.any(|test| test.max_growth.or(test.max_slowdown).is_some()) {
             return Ok(None);
         }
-        let found = Baseline::find(plan, self.target, folder, scratch, downloads)?;
+        let found = Baseline::find(plan, self.target, folder, scratch, remote)?;
         if found.is_none() {
             let warning = "no earlier release has this target, so `max_growth` and `max_slowdown` check nothing";
             self.build_tree.warn(self.target, &[warning.to_owned()]);

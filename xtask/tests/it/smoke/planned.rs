@@ -1,5 +1,7 @@
 //! The smoke test in `build`, on libraries that are taken prebuilt from a loopback server.
 
+use std::process::Command;
+
 use camino::Utf8Path;
 use slipway::digest::Sha256;
 
@@ -8,7 +10,10 @@ use super::{
     fixtures::{file, tflite},
     loading::{compile, over_tflite},
 };
-use crate::support::{Ran, Run, put, scratch, slipway};
+use crate::{
+    publish::fake::Fake,
+    support::{Ran, Run, put, scratch, slipway},
+};
 
 /// Builds a target that has this one library, and these further keys.
 fn build(project: &Utf8Path, library: &Utf8Path, keys: &str) -> Ran {
@@ -16,6 +21,10 @@ fn build(project: &Utf8Path, library: &Utf8Path, keys: &str) -> Ran {
 }
 
 fn build_release(project: &Utf8Path, library: &Utf8Path, keys: &str, release: &str) -> Ran {
+    run_on(project, library, keys, slipway().args(["build", "--version", release]))
+}
+
+fn run_on(project: &Utf8Path, library: &Utf8Path, keys: &str, command: &mut Command) -> Ran {
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let (address, name, sha256) =
         (server.server_addr(), library.file_name().unwrap(), Sha256::of_file(library).unwrap());
@@ -35,7 +44,7 @@ fn build_release(project: &Utf8Path, library: &Utf8Path, keys: &str, release: &s
                 request.respond(tiny_http::Response::from_file(std::fs::File::open(library).unwrap())).unwrap();
             }
         });
-        let ran = slipway().current_dir(project).args(["build", "--cache-dir", "cache", "--version", release]).run();
+        let ran = command.current_dir(project).args(["--cache-dir", "cache"]).run();
         server.unblock();
         ran
     })
@@ -130,4 +139,18 @@ fn a_library_that_is_larger_or_slower_than_the_bound_is_kept_out() {
     build("1.0.0-p1", 100_000, "usleep(100000)").exits(1).says("as in 1.0.0, and `max_slowdown` is 50%");
     assert!(!project.join("dist/1.0.0-p1/demo-1.0.0-p1-it.tgz").exists());
     build("1.0.0-p1", 105_000, "0").ok().says("times as long as in 1.0.0");
+}
+
+#[test]
+fn release_holds_the_bounds_against_the_server_that_it_publishes_to() {
+    let (folder, fake) = (scratch(), Fake::start());
+    let (project, model) = (folder.path(), file("image_classification.tflite"));
+    let keys = format!("system_libraries: ['*tensorflowlite_c.so'], smoke: {{ model: '{model}', max_growth: 10% }}");
+    let release = |version: &str, padding: u32| {
+        let library = over_tflite(project, &format!("const char padding[{padding}] = {{1}};"));
+        run_on(project, &library, &keys, fake.aim(slipway().args(["release", "--version", version])))
+    };
+    release("1.0.0", 100_000).ok();
+    fs_err::remove_dir_all(project.join("dist")).unwrap();
+    release("1.0.0-p1", 150_000).exits(1).says("since 1.0.0, and `max_growth` is 10%");
 }
