@@ -26,14 +26,25 @@ use crate::{
 /// The archive was made, but must not ship.
 #[derive(Debug)]
 pub struct Rejection {
-    pub reasons: Vec<String>,
-    pub kept: Utf8PathBuf,
+    failed: Check,
+    reasons: Vec<String>,
+    kept: Utf8PathBuf,
+}
+
+#[derive(Debug)]
+enum Check {
+    Audit,
+    /// The smoke test, the link test and the bounds, none of which can be waived.
+    Trial,
 }
 
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "the audit failed\n{}", self.reasons.join("\n"))?;
-        write!(f, "The files are kept in {}. Mend the recipe, or add a waiver with its reason.", self.kept)
+        let (verdict, advice) = match self.failed {
+            Check::Audit => ("the audit failed", "Mend the recipe, or add a waiver with its reason"),
+            Check::Trial => ("the archive passed the audit, but failed a test", "Mend the recipe, and build again"),
+        };
+        write!(f, "{verdict}\n{}\nThe files are kept in {}. {advice}.", self.reasons.join("\n"), self.kept)
     }
 }
 
@@ -69,15 +80,17 @@ pub fn target(
 
     let report = audit::check_target(plan, target, &archive, &assembled.members, symbols.as_deref())?;
     let audit = report.record();
-    let reasons = if report.passed() {
-        Trial { build_tree, target, assembled: &assembled, entry_headers: &entry_headers, archive: &archive }
-            .run(folder, remote)?
+    let (failed, reasons) = if report.passed() {
+        let trial =
+            Trial { build_tree, target, assembled: &assembled, entry_headers: &entry_headers, archive: &archive };
+        (Check::Trial, trial.run(folder, remote)?)
     } else {
-        report.findings.iter().map(ToString::to_string).collect()
+        (Check::Audit, report.findings.iter().map(ToString::to_string).collect())
     };
     if !reasons.is_empty() {
         crate::util::interrupt::check()?;
-        return Err(reject(folder, target, plan.profile, &assets, staged.path(), reasons)?.into());
+        let kept = reject(folder, target, plan.profile, &assets, staged.path())?;
+        return Err(Rejection { failed, reasons, kept }.into());
     }
     audit.warnings.iter().for_each(|warning| progress.warn(&format!("{}: {warning}", target.name)));
     let record = record(build_tree, target, compiled, assembled, audit, assets);
@@ -85,21 +98,20 @@ pub fn target(
     Ok(record)
 }
 
-/// Moves the assets to the folder of rejected files, and removes the target's earlier build.
+/// Moves the assets to the folder of rejected files, which it returns, and removes the target's earlier build.
 fn reject(
     folder: &ReleaseFolder,
     target: &TargetPlan,
     profile: Profile,
     assets: &[Asset],
     staged: &Utf8Path,
-    reasons: Vec<String>,
-) -> Result<Rejection> {
+) -> Result<Utf8PathBuf> {
     let kept = folder.rejected();
     for asset in assets {
         files::move_into_place(&staged.join(&asset.name), &kept.join(&asset.name))?;
     }
     folder.remove_target(&target.name, profile)?;
-    Ok(Rejection { reasons, kept })
+    Ok(kept)
 }
 
 fn record(
