@@ -2,21 +2,26 @@
 
 use std::process::Command;
 
-use camino::Utf8Path;
-
 use crate::{
-    measure::{Row, gnu_time},
+    measure::{Row, gnu_time, median},
     support::{self, Run},
 };
 
 const FIRST_RELEASE: &str = "d96c9bb";
 
+/// Fewer than for the other rows, since one takes minutes.
+const ROUNDS: usize = 3;
+
 pub fn rows() -> Vec<Row> {
-    let work = support::scratch();
-    let [ours, theirs] = ["HEAD", FIRST_RELEASE].map(|commit| cold_compile(commit, &work.path().join(commit)));
+    let (ours, theirs): (Vec<Seconds>, Vec<Seconds>) =
+        (0..ROUNDS).map(|_| (cold_compile("HEAD"), cold_compile(FIRST_RELEASE))).unzip();
+    let row = |work: &str, time: fn(&Seconds) -> f64| {
+        let [ours, theirs] = [&ours, &theirs].map(|rounds| median(rounds.iter().map(time).collect()));
+        Row::speed(work, ours, FIRST_RELEASE, theirs, 2.0)
+    };
     vec![
-        Row::speed("The first `cargo xtask`", ours.elapsed, FIRST_RELEASE, theirs.elapsed, 2.0),
-        Row::speed("The same, in processor time", ours.processor, FIRST_RELEASE, theirs.processor, 2.0),
+        row("The first `cargo xtask`", |seconds| seconds.elapsed),
+        row("The same, in processor time", |seconds| seconds.processor),
     ]
 }
 
@@ -25,7 +30,9 @@ struct Seconds {
     processor: f64,
 }
 
-fn cold_compile(commit: &str, checkout: &Utf8Path) -> Seconds {
+fn cold_compile(commit: &str) -> Seconds {
+    let work = support::scratch();
+    let checkout = &work.path().join("slipway");
     Command::new("git").args(["clone", "--no-checkout", support::root().as_str(), checkout.as_str()]).run().ok();
     Command::new("git").args(["checkout", commit]).current_dir(checkout).run().ok();
     Command::new("cargo").arg("fetch").current_dir(checkout).run().ok();
@@ -33,5 +40,6 @@ fn cold_compile(commit: &str, checkout: &Utf8Path) -> Seconds {
     let mut xtask = Command::new("cargo");
     xtask.args(["xtask", "--version"]).current_dir(checkout).env_remove("CARGO_TARGET_DIR");
     let [elapsed, user, system] = gnu_time("%e %U %S", &xtask).try_into().unwrap();
+    eprintln!("{commit}: {elapsed:.0} s, and {:.0} s of processor time", user + system);
     Seconds { elapsed, processor: user + system }
 }

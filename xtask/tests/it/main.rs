@@ -4,6 +4,7 @@ mod audit;
 mod build;
 mod bundle;
 mod debug;
+mod dependencies;
 mod diagnose;
 mod install;
 mod layers;
