@@ -18,7 +18,7 @@ fn crates(arguments: &[&str]) -> Vec<String> {
 fn no_version_of_a_crate_is_compiled_twice() {
     let duplicates = crates(&["--duplicates", "--depth", "0"]);
     let twice: Vec<&String> = duplicates.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| &pair[0]).collect();
-    assert!(twice.is_empty(), "give {twice:?} the same features on both sides, in xtask/github-client/Cargo.toml");
+    assert!(twice.is_empty(), "give {twice:?} the same features on both sides, in xtask/Cargo.toml");
 }
 
 #[test]

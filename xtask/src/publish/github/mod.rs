@@ -14,10 +14,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use octocrab::Octocrab;
 use reqwest::{StatusCode, Url, header::HeaderMap, redirect::Policy};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use slipway_github_client::{Client, Verb};
 
 use self::failure::{Attempt, Failure, GivenUp};
 pub use self::{
@@ -35,11 +35,18 @@ const MAX_REDIRECTS: usize = 10;
 
 pub struct GitHub<'a> {
     server: Server,
-    api: Client,
+    api: Octocrab,
     http: reqwest::Client,
     pace: Pace,
     last_write: Cell<Option<Instant>>,
     progress: &'a dyn Progress,
+}
+
+enum Verb<'a> {
+    Get,
+    Post(&'a Value),
+    Patch(&'a Value),
+    Delete,
 }
 
 struct Reply {
@@ -57,9 +64,15 @@ impl<'a> GitHub<'a> {
             if stays && hop.previous().len() <= MAX_REDIRECTS { hop.follow() } else { hop.stop() }
         });
         let http = net::builder().redirect(within_origin).build().context("cannot set up HTTPS")?;
-        let token = server.token.as_ref().map(Token::expose);
-        let api = net::block_on(async { Client::new(&server.api.to_string(), token, http.clone()) })
-            .with_context(|| format!("cannot use `{}` as the API's address; check --api-url", server.api))?;
+        // octocrab starts a task as it is built.
+        let api = net::block_on(async {
+            let builder = Octocrab::builder().base_uri(server.api.to_string())?;
+            match &server.token {
+                Some(token) => builder.personal_token(token.expose().to_owned()).build_with_reqwest(http.clone()),
+                None => builder.build_with_reqwest(http.clone()),
+            }
+        })
+        .with_context(|| format!("cannot use `{}` as the API's address; check --api-url", server.api))?;
         Ok(Self { server, api, http, pace, last_write: Cell::new(None), progress })
     }
 
@@ -222,11 +235,20 @@ impl<'a> GitHub<'a> {
 
     fn call(&self, action: &str, verb: &Verb, url: &str) -> Attempt<Reply> {
         self.progress.detail(&format!("{action}: {url}"));
-        let send = || net::block_on(async { tokio::time::timeout(SILENCE_TIMEOUT, self.api.call(verb, url)).await });
+        let exchange = async {
+            let response = match verb {
+                Verb::Get => self.api._get(url).await,
+                Verb::Post(fields) => self.api._post(url, Some(fields)).await,
+                Verb::Patch(fields) => self.api._patch(url, Some(fields)).await,
+                Verb::Delete => self.api._delete(url, None::<&()>).await,
+            }?;
+            let (status, headers) = (response.status(), response.headers().clone());
+            Ok::<_, octocrab::Error>(Reply { status, headers, body: self.api.body_to_string(response).await? })
+        };
+        let send = || net::block_on(async { tokio::time::timeout(SILENCE_TIMEOUT, exchange).await });
         let answer = if matches!(verb, Verb::Get) { send() } else { self.paced(send) };
-        let answer = answer.map_err(|_| Failure::silence(action))?;
-        let (status, headers, body) = answer.map_err(|error| Failure::broken(action, &error))?;
-        Reply { status, headers, body }.accepted(action)
+        let reply = answer.map_err(|_| Failure::silence(action))?.map_err(|error| Failure::broken(action, &error))?;
+        reply.accepted(action)
     }
 }
 
