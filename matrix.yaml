@@ -33,10 +33,6 @@ platforms:
     arm64: [--config=ios_arm64]
     sim-arm64: [--config=ios_sim_arm64]
     sim-x86_64: [--config=ios_x86_64]
-  android:
-    arm64-v8a: [--config=android_arm64]
-    armeabi-v7a: [--config=android_arm]
-    x86_64: [--config=android_x86_64]
 
 targets:
   linux-x86_64:
@@ -61,10 +57,16 @@ targets:
     archs: [x86_64]
     libraries:
       # Upstream's own shared library exports thousands of C++ symbols, so Slipway links this one.
-      - label: //tensorflow/lite/delegates/gpu:delegate
+      - &delegate-to-2-16
+        when: { version: "<2.17" }
+        label: //tensorflow/lite/delegates/gpu:delegate
         name: libtensorflowlite_gpu_delegate.so
-        # The pattern is for `TfLite*` and, in the versions that have them, `tflite_plugin_*`.
-        exports: [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default, "?f?ite*"]
+        exports: &gpu-exports [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default, TfLiteGpu*]
+      - &delegate-from-2-17
+        when: { version: ">=2.17" }
+        label: //tensorflow/lite/delegates/gpu:delegate
+        name: libtensorflowlite_gpu_delegate.so
+        exports: [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default, TfLiteGpu*, tflite_plugin_*]
     headers: [tensorflow/lite/delegates/gpu/delegate.h]
     system_libraries: [libEGL.so.1, libGLESv2.so.2]
   windows-x86_64:
@@ -116,55 +118,76 @@ targets:
     archs: &abis [arm64-v8a, armeabi-v7a, x86_64]
     libraries:
       - { label: "//tensorflow/lite/c:tensorflowlite_c", exports: *c-exports }
-      - label: //tensorflow/lite/java:tensorflow-lite
+      - name: tensorflow-lite.aar
         kind: aar
+        label: //tensorflow/lite/java:libtensorflowlite_jni.so
         exports: *c-exports
-        # The dexer's two defines are for build-tools 31, which has d8 but no dx.jar.
-        flags: &aar-flags
-          - --host_crosstool_top=@bazel_tools//tools/cpp:toolchain
-          - --define=android_dexmerger_tool=d8_dexmerger
-          - --define=android_incremental_dexing_tool=d8_dexbuilder
+        aar:
+          - package: org.tensorflow.lite
+            manifest: &manifest tensorflow/lite/java/AndroidManifest.xml
+            java: ["//tensorflow/lite/java:java_runtime_srcs"]
+            class_path: &java-folders
+              - tensorflow/lite/java/src/main/java
+              - tensorflow/lite/delegates/nnapi/java/src/main/java
+              - tensorflow/lite/delegates/gpu/java/src/main/java
+              - java_annotations # from patches/java-annotations.yaml
+            proguard: &proguard [tensorflow/lite/java/proguard.flags]
+            headers:
+              - tensorflow/lite/builtin_ops.h
+              - tensorflow/lite/c/c_api.h
+              - tensorflow/lite/c/c_api_experimental.h
+              - tensorflow/lite/c/c_api_types.h
+              - tensorflow/lite/c/common.h
+          - { when: { version: ">=2.10" }, headers: [tensorflow/lite/delegates/nnapi/nnapi_delegate_c_api.h] }
+          - { when: { version: ">=2.14" }, headers: [tensorflow/lite/c/c_api_opaque.h] }
+          - { when: { version: ">=2.19" }, headers: [tensorflow/lite/c/builtin_op_data.h] }
       # The Java classes that apps call are in an AAR of their own.
-      - { label: "//tensorflow/lite/java:tensorflow-lite-api", kind: aar, flags: *aar-flags }
+      - name: tensorflow-lite-api.aar
+        kind: aar
+        aar:
+          - package: org.tensorflow.lite.api
+            manifest: *manifest
+            java: ["//tensorflow/lite/java:java_api_srcs"]
+            class_path: *java-folders
+            proguard: *proguard
+          - { when: { version: ">=2.16" }, manifest: tensorflow/lite/java/AndroidManifestApi.xml }
     headers: *c-headers
   android-gpu:
     os: android
     archs: *abis
     opencl: true
     libraries:
-      - when: &gpu-builds { version: "<2.17 || >=2.18" }
-        label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_delegate.so
-        exports: &gpu-exports [TfLiteGpuDelegateV2Create, TfLiteGpuDelegateV2Delete, TfLiteGpuDelegateOptionsV2Default]
-        flags: [--copt=-fvisibility=hidden]
-      - when: *gpu-builds
-        label: //tensorflow/lite/delegates/gpu:libtensorflowlite_gpu_gl.so
-        exports: [TfLiteGpuDelegateCreate, TfLiteGpuDelegateDelete, TfLiteGpuDelegateBindBufferToTensor]
-        flags: [--copt=-fvisibility=hidden]
-      - when: *gpu-builds
-        label: //tensorflow/lite/java:tensorflow-lite-gpu
+      - *delegate-to-2-16
+      - *delegate-from-2-17
+      - label: //tensorflow/lite/delegates/gpu:gl_delegate
+        name: libtensorflowlite_gpu_gl.so
+        exports: [TfLiteGpuDelegateCreate, TfLiteGpuDelegateDelete, TfLiteGpuDelegateBindBufferToTensor, TfLiteG*]
+      - name: tensorflow-lite-gpu.aar
         kind: aar
+        label: //tensorflow/lite/java:libtensorflowlite_gpu_jni.so
         exports: *gpu-exports
-        flags: *aar-flags
-      - when: { version: ">=2.10, <2.17 || >=2.18" }
-        label: //tensorflow/lite/java:tensorflow-lite-gpu-api
-        kind: aar
-        flags: *aar-flags
-      - when: { version: "2.17" }
-        kind: aar
-        name: tensorflow-lite-gpu.aar
-        exports: *gpu-exports
-        prebuilt:
-          maven: com.google.ai.edge.litert:litert-gpu:1.4.0
-          # sha256: no checksum is known. Download the file, check it, and pin it here.
-          why: 2.17's GPU delegate does not build, so this is LiteRT's, in its first release with 16 KB pages
-      - when: { version: "2.17" }
-        kind: aar
+        aar:
+          - package: org.tensorflow.lite.gpu
+            manifest: *manifest
+            class_path: *java-folders
+            headers: [tensorflow/lite/delegates/gpu/delegate.h]
+          - when: { version: "<2.10" }
+            java: &gpu-api-java ["//tensorflow/lite/delegates/gpu/java/src/main/java/org/tensorflow/lite/gpu:gpu_delegate"]
+            proguard: *proguard
+          - when: { version: ">=2.10" }
+            java: ["//tensorflow/lite/delegates/gpu/java/src/main/java/org/tensorflow/lite/gpu:gpu_delegate_impl"]
+          - { when: { version: ">=2.16" }, manifest: tensorflow/lite/java/AndroidManifestGpu.xml }
+      - when: { version: ">=2.10" }
         name: tensorflow-lite-gpu-api.aar
-        prebuilt:
-          maven: com.google.ai.edge.litert:litert-gpu-api:1.4.0
-          # sha256: as above.
-          why: these are the Java classes of LiteRT's GPU delegate
-    headers: [tensorflow/lite/delegates/gpu/delegate.h]
+        kind: aar
+        aar:
+          - package: org.tensorflow.lite.gpu.api
+            manifest: tensorflow/lite/java/AndroidManifestGpu.xml
+            java: *gpu-api-java
+            class_path: *java-folders
+            proguard: *proguard
+          - { when: { version: ">=2.16" }, manifest: tensorflow/lite/java/AndroidManifestGpuApi.xml }
+    headers: [tensorflow/lite/delegates/gpu/delegate.h, tensorflow/lite/delegates/gpu/gl_delegate.h]
 
 rules:
   # Every target
@@ -197,9 +220,12 @@ rules:
   - when: { target: [android-gpu, linux-gpu, macos-metal], profile: release }
     flags: [--copt=-Os, --copt=-DTFLITE_GPU_BINARY_RELEASE]
     why: GPU delegates are built for size
-  - when: { target: [android-gpu, macos-metal], profile: release }
+  - when: { target: macos-metal, profile: release }
     flags: [--linkopt=-s, --strip=always]
     why: as above; a generated toolchain strips by itself
+  - when: { os: [linux, android] }
+    flags: [--host_copt=-O0]
+    why: flatc reads a few schemas, which takes far less time than optimising it
 
   # Linux
 
@@ -211,10 +237,10 @@ rules:
   - when: { target: linux-arm64, version: "<2.14" }
     flags: [--cxxopt=--include=cstdint]
     why: the source uses uint32_t without that header, which this sysroot's libstdc++ 13 no longer brings in
-  - when: { os: linux, version: ">=2.20" }
+  - when: { os: [linux, android], version: ">=2.20" }
     flags: [--repo_env=USE_HERMETIC_CC_TOOLCHAIN=0]
     why: upstream otherwise downloads a clang of its own
-  - when: { os: linux, profile: release }
+  - when: { os: [linux, android], profile: release }
     flags: ["--linkopt=-Wl,--icf=all"]
     why: folding identical functions makes the library smaller; docs/performance.md has the figures
   - when: { target: linux-x86_64 }
@@ -274,51 +300,23 @@ rules:
   # Android. `min_os` is the API level; `ndk` is the NDK's revision, a different number.
 
   - when: { os: android }
-    min_os: 26
-    why: the GPU delegate uses AHardwareBuffer, which Android has from API level 26
-  - when: { os: android }
-    flags: ["--linkopt=-Wl,-z,max-page-size=16384", "--linkopt=-Wl,-z,common-page-size=16384"]
-    why: Google Play requires 16 KB pages, and upstream sets them for only some libraries
-  - when: { os: android }
+    toolchain: generated
     needs:
-      android-platform: { version: ">=31, <35", untried: ">=35", prefer: 31 }
-      android-build-tools: { version: "31", untried: ">=32", prefer: 31.0.0 }
+      ndk: { version: ">=26", prefer: 26.3.11579264 }
       jdk: { version: ">=11", prefer: 17 }
-    why: the AAR's manifest needs build-tools 31, whose aapt2 cannot read platforms from 35
-  - when: { os: android, version: "<2.15" }
-    needs: { ndk: { version: ">=19, <22", prefer: 21.4.7075529 } }
-    why: Bazel's own NDK rule needs the platforms folder, which r22 dropped
-  - when: { os: android, version: ">=2.15, <2.18" }
-    needs: { ndk: { version: ">=19, <22 || >=25, <25.2", prefer: 25.1.8937393 } }
-    why: from r25 the pinned rules_android_ndk takes over, and it looks for clang 14.0.6, which r25c and later lack
-  - when: { os: android, version: ">=2.18" }
-    needs: { ndk: { version: ">=19, <22 || 25", untried: ">=26", prefer: 25.1.8937393 } }
-    why: upstream supports r19 to r21 and r25, and builds with r25b
-  - when: { os: android, version: "<2.11" }
-    flags: [--dynamic_mode=off]
-    why: the libraries can otherwise need libc++_shared.so
-  - when: { os: android, version: ">=2.20" }
-    flags:
-      - --noincompatible_enable_cc_toolchain_resolution
-      - --noincompatible_enable_android_toolchain_resolution
-      - --repo_env=USE_HERMETIC_CC_TOOLCHAIN=0
-      - --platform_mappings=android_platform_mappings
-    why: an AAR picks its ABIs by --cpu, while upstream selects by platform; see patches/android-platform-mappings.yaml
-  - when: { arch: [arm64, arm], version: ">=2.14", tool: { ndk: "<22" } }
-    flags: [--define=xnn_enable_arm_i8mm=false, --define=xnn_enable_arm_bf16=false]
-    why: NDK r21's clang 9 lacks these instructions
-  - when: { arch: [arm64, arm], version: "2.15", tool: { ndk: "<22" } }
-    flags: [--define=xnn_enable_arm_fp16=false]
-    why: NDK r21 cannot compile 2.15's half-precision kernels
-  - when: { arch: x86_64, version: ">=2.15", tool: { ndk: "<22" } }
-    flags: [--define=xnn_enable_avxvnni=false, --define=xnn_enable_avx512amx=false, --define=xnn_enable_avx512fp16=false]
-    why: NDK r21's clang 9 lacks these instructions
-  - when: { arch: x86_64, version: ">=2.18", tool: { ndk: "<26" } }
-    flags: [--define=xnn_enable_avxvnniint8=false]
-    why: clang has -mavxvnniint8 from 16, and NDK r25's is 14
-  - when: { target: android-gpu, version: "<2.17 || >=2.18" }
-    headers: [tensorflow/lite/delegates/gpu/gl_delegate.h]
-    why: the GL delegate ships only where it is built
+    why: with Slipway's toolchain one NDK serves every version, and no SDK is needed
+  - when: { os: android }
+    min_os: 26
+    why: it serves Android 8.0 and later; before 2.16 the GPU delegate imports AHardwareBuffer, which came with that
+  - when: { os: android }
+    flags: [--noenable_platform_specific_config, --copt=-w, --define=with_xla_support=false]
+    why: as in upstream's --config=android, which would also choose upstream's toolchain
+  - when: { target: android-gpu }
+    flags: [--copt=-fvisibility=hidden, --copt=-fno-exceptions]
+    why: only the C API is exported, and the delegate, like the core, neither throws nor catches
+  - when: { os: android, profile: release }
+    flags: ["--linkopt=-Wl,--pack-dyn-relocs=android"]
+    why: Android reads packed relocations from API level 23, and they make the library smaller
   - when: { target: android-gpu, version: "2.21" }
     refuse: true
     why: the only known build of this delegate is from a fork whose changes are unknown
@@ -331,9 +329,6 @@ rules:
   - when: { version: "2.17.0 || 2.19.0", os: android }
     evidence: "a peer's build with NDK r21: DeNA/tflite-runtime-builder"
     why: as above
-  - when: { version: "2.17", target: android-gpu }
-    evidence: "untried: prebuilt by Google as LiteRT"
-    why: it is not a build of this source
 
   - when: { version: &tags-read "2.9.1 || 2.10.0 || 2.13.0 || 2.14.0 || 2.15.0 || 2.16.1" }
     evidence: read against the source only
@@ -354,14 +349,8 @@ rules:
   - when: { version: *tags-read, os: linux }
     evidence: analysed by Bazel, not compiled
     why: slipway analyse passed
-  - when: { version: *tags-read, os: android }
-    evidence: analysed by Bazel with a made-up NDK, not compiled
-    why: as above
   - when: { version: "2.21.0", os: linux }
     evidence: analysed by Bazel, on a tree from before 2.21, which is no release
-    why: as above
-  - when: { version: "2.21.0", os: android }
-    evidence: analysed by Bazel with a made-up NDK, on a tree from before 2.21, which is no release
     why: as above
 
   - when: { version: "2.9.1 || 2.10.0", target: linux-x86_64 }
@@ -372,6 +361,12 @@ rules:
     why: as above
   - when: { version: "2.16.1", os: linux }
     evidence: built by Slipway with LLVM 19; repositories that Lite only loads were empty
+    why: as above
+  - when: { version: "2.16.1", os: android }
+    evidence: built by Slipway with a stand-in for NDK r26
+    why: as above
+  - when: { version: "2.13.0", target: android-gpu }
+    evidence: built by Slipway for x86_64, with a stand-in for NDK r26
     why: as above
   - when: { version: "2.21.0", target: linux-x86_64 }
     evidence: >-
@@ -390,13 +385,17 @@ package:
       privacy_manifest: tensorflow/lite/ios/{framework}.xcprivacy
     - when: { target: [linux-x86_64, linux-arm64, windows-x86_64, macos, ios, android] }
       header_languages: [c, c++]
-    - when: { target: android-gpu, version: "<2.17 || >=2.18" }
+    - when: { target: android-gpu }
       why: gl_delegate.h takes one macro from Abseil, whose headers would shadow an app's own if they shipped
       replace_in_headers:
         - { files: "*/gl_delegate.h", find: "#include \"absl/base/attributes.h\"\n", with: "" }
         - files: "*/gl_delegate.h"
           find: ABSL_DEPRECATED("Use TfLiteGpuDelegateV2Create defined in delegate.h instead.")
           with: __attribute__((deprecated("Use TfLiteGpuDelegateV2Create, in delegate.h")))
+    - when: { target: android-gpu, profile: release }
+      why: the release library lacks TfLiteGpuDelegateGetModelMetadata, and an app does not define the macro that says so
+      replace_in_headers:
+        - { files: "*/gl_delegate.h", find: "#ifndef TFLITE_GPU_BINARY_RELEASE", with: "#if 0  // Not in this build." }
 
 debug:
   sources: [tensorflow/lite]
@@ -421,7 +420,10 @@ bundles:
       - { file: "*-api.aar", skip: true }
       - { file: TensorFlowLiteCMetal.framework, frameworks: [Metal] }
       - { file: TensorFlowLiteCCoreML.framework, frameworks: [CoreML] }
-  aar: { package: org.tensorflow.lite }
+  aar:
+    package: org.tensorflow.lite
+    # The AARs' JNI libraries have the same code and the same C API. The GL delegate is an older form of the other.
+    skip: [libtensorflowlite_c.so, libtensorflowlite_gpu_delegate.so, libtensorflowlite_gpu_gl.so]
   maven:
     group: com.example.tflite # use your own
     artifacts:

@@ -1,4 +1,4 @@
-when: { os: linux, version: "2.9" }
+when: { os: [linux, android], version: "2.9" }
 why: FlatBuffers 1.12 calls a deleted operator in a template that nothing uses, which clang rejects from 19
 repository: flatbuffers
 replace:

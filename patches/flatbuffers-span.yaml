@@ -1,4 +1,4 @@
-when: { os: linux, version: "2.10" }
+when: { os: [linux, android], version: "2.10" }
 why: FlatBuffers 2.0 assigns to a const member in a template that nothing uses, which clang rejects from 19
 repository: flatbuffers
 replace:

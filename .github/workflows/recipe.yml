@@ -56,11 +56,6 @@ jobs:
         env:
           PACKAGES: ${{ matrix.apt }}
         run: sudo apt-get update && xargs sudo apt-get install --yes <<< "$PACKAGES"
-      - uses: actions/setup-java@v5
-        if: matrix.jdk
-        with:
-          distribution: temurin
-          java-version: ${{ matrix.jdk }}
       # The cache has a short name because Bazel's paths come close to Windows' limit.
       - name: Install Bazel and the toolchains
         run: cargo xtask setup --version "$VERSION" --target "$TARGETS" --cache-dir "$RUNNER_TEMP/s" --accept-licenses

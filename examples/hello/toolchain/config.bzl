@@ -45,6 +45,10 @@ def _windows_features():
         for name in ["build_interface_libraries", "dynamic_library_linker_tool", "random_seed", "strip_debug_symbols"]
     ]
 
+def _strip():
+    """Bazel's own keeps the symbol table."""
+    return _always("strip_debug_symbols", _when(_LINKING, ["-Wl,-s"], expand_if_available = "strip_debug_symbols"))
+
 def _link_inputs():
     """Bazel's own list spells `alwayslink` for GNU ld alone, so every object is named instead."""
     objects = "libraries_to_link.object_files"
@@ -92,7 +96,7 @@ def _config_impl(ctx):
             feature(name = "dbg", flag_sets = [_when(_COMPILING, ["-g"])], implies = ["generate_pdb_file"] if windows else []),
             _always("supports_start_end_lib"),
             _link_inputs(),
-        ] + (_windows_features() if windows else [_always("supports_pic")]),
+        ] + (_windows_features() if windows else [_always("supports_pic")]) + ([_strip()] if _LINK[os] == _ELF_LINK else []),
     )
 
 _config = rule(

@@ -19,6 +19,10 @@ const PLUMBING: &str = "PATH HOME USER LOGNAME TMPDIR TMP TEMP LANG LC_ALL XDG_C
 /// Each takes `NAME=value`, or `NAME` to pass the caller's on.
 const ENV_FLAGS: [&str; 3] = ["--action_env", "--host_action_env", "--repo_env"];
 
+/// Each takes a path, in the same word or in the next.
+const INCLUDE_OPTIONS: [&str; 8] =
+    ["-I", "-isystem", "-iquote", "-idirafter", "--include=", "--include", "-include", "-imacros"];
+
 fn callers() -> impl Iterator<Item = (String, String)> {
     std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
 }
@@ -67,6 +71,26 @@ fn path_in<'a>(flag: &str, value: &'a str) -> Option<&'a str> {
         "--bazelrc" => Some(value),
         _ => None,
     }
+}
+
+/// The folders and headers on this host that the flags give the compiler, as in `--copt=-I/opt/include`.
+pub(crate) fn include_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
+    let words =
+        options(invocation).flat_map(|(flag, value)| match flag.trim_start_matches("--").trim_start_matches("host_") {
+            "copt" | "cxxopt" | "conlyopt" | "objccopt" => vec![value],
+            "per_file_copt" => {
+                value.split_once('@').map_or(Vec::new(), |(_files, options)| options.split(',').collect())
+            }
+            _ => Vec::new(),
+        });
+    let words: Vec<&str> = words.collect();
+    let mut paths = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let Some(attached) = INCLUDE_OPTIONS.iter().find_map(|option| word.strip_prefix(option)) else { continue };
+        let path = if attached.is_empty() { words.get(index + 1).copied().unwrap_or_default() } else { attached };
+        paths.extend(Some(Utf8Path::new(path)).filter(|path| path.is_absolute()).map(files::plain));
+    }
+    paths
 }
 
 /// A path as Bazel reads it in a flag. `tree` need not exist yet.

@@ -5,9 +5,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
 
 use crate::{
-    formats::{platform::Cpu, version::Dotted},
+    formats::{
+        platform::{Cpu, Os},
+        version::Dotted,
+    },
     host::sysroot::{self, CrossClang},
-    recipe::plan::{GENERATED, Sysroot},
+    recipe::plan::{GENERATED, Sysroot, TargetPlan},
     util::{digest::Sha256, files},
 };
 
@@ -15,6 +18,11 @@ const TOOLCHAIN: &str = include_str!("../../templates/bazel/toolchain.bzl");
 const DESCRIBE: &str = include_str!("../../templates/bazel/describe.bzl");
 const NATIVE_RULES: &str = include_str!("../../templates/bazel/native_rules.bzl");
 const LOADED_RULES: &str = include_str!("../../templates/bazel/loaded_rules.bzl");
+
+/// Raised with each change to the options in `host::sysroot`, so that what the earlier ones built is stale.
+const REVISION: u32 = 1;
+/// The repository in which Bazel describes the compiler that it finds on the host.
+const DETECTED_TOOLCHAIN: &str = "local_config_cc";
 
 /// The folder of generated files in one work tree.
 pub(crate) struct Generated {
@@ -34,46 +42,71 @@ impl Generated {
         contents.iter().try_for_each(|(name, text)| write_if_changed(&self.tree.join(package).join(name), text))
     }
 
-    pub fn write_toolchain(&self, for_target: &CrossClang) -> Result<()> {
-        let of_tools = sysroot::for_tools(&for_target.sysroot)
+    /// `headers` are the folders and files outside the tree that sources may include, besides the compiler's own.
+    ///
+    /// Returns the repositories that Bazel must take from the tree.
+    pub fn write_toolchain(
+        &self,
+        target: &TargetPlan,
+        sysroot: Sysroot,
+        headers: &[Utf8PathBuf],
+    ) -> Result<Vec<(&'static str, Utf8PathBuf)>> {
+        let of_tools = sysroot::for_tools(&sysroot)
             .context("`toolchain: generated` needs an x86_64 or arm64 host; build on one")?;
-        let for_tools = CrossClang::new(of_tools, &for_target.llvm_bin)?;
         // By its canonical name where Bazel has those, since the upstream's MODULE.bazel need not mention it.
         let platforms = if self.bazel.part(0) < 6 { "@platforms" } else { "@@platforms" };
         let attributes = json!({
             "platforms": platforms,
-            "for_target": toolchain_attributes(for_target),
-            "for_tools": toolchain_attributes(&for_tools),
+            "for_target": toolchain_attributes(&CrossClang::new(sysroot, target)?, headers)?,
+            "for_tools": toolchain_attributes(&CrossClang::new(of_tools, target)?, headers)?,
         });
+        let package = sysroot.package();
         let build =
             format!("load(\"//{GENERATED}:toolchain.bzl\", \"toolchains\")\n\n{}", call("toolchains", &attributes));
-        self.write_package(&for_target.sysroot.package(), &[("BUILD", build)])
+        self.write_package(&package, &[("BUILD", build)])?;
+        if sysroot.os() == Os::Android && self.bazel.part(0) < 7 {
+            return Ok(vec![(DETECTED_TOOLCHAIN, self.write_detected_toolchain(&package)?)]);
+        }
+        Ok(Vec::new())
+    }
+
+    /// Before version 7, Bazel looks the ABI up in Android's `--crosstool_top`, which leads to this repository.
+    fn write_detected_toolchain(&self, toolchains: &str) -> Result<Utf8PathBuf> {
+        let alias = json!({ "name": "toolchain", "actual": format!("@//{toolchains}:by_cpu"), "visibility": ["//visibility:public"] });
+        let folder = format!("{toolchains}/{DETECTED_TOOLCHAIN}");
+        self.write_package(&folder, &[("WORKSPACE", String::new()), ("BUILD", call("alias", &alias))])?;
+        Ok(self.tree.join(folder))
     }
 }
 
-/// Changes with the toolchain that [`Generated::write_toolchain`] writes, LLVM aside.
+/// Changes with the toolchain that [`Generated::write_toolchain`] writes, the compiler aside.
 pub(crate) fn toolchain_identity(sysroot: &Sysroot) -> Sha256 {
-    Sha256::of(format!("{TOOLCHAIN}{}", sysroot::identity(sysroot)))
+    Sha256::of(format!("{REVISION}{TOOLCHAIN}{}", sysroot::identity(sysroot)))
 }
 
-fn toolchain_attributes(clang: &CrossClang) -> Value {
-    let llvm = clang.llvm_bin.parent().unwrap_or(&clang.llvm_bin);
-    let mut compile_args = clang.compile_args();
-    compile_args
-        .extend([format!("-ffile-prefix-map={}=/sysroot", clang.root), format!("-ffile-prefix-map={llvm}=/llvm")]);
-    let mut link_args = clang.link_args();
-    link_args.extend(clang.runtime_libraries().iter().map(ToString::to_string));
+fn toolchain_attributes(clang: &CrossClang, headers: &[Utf8PathBuf]) -> Result<Value> {
+    let llvm = clang.bin.parent().unwrap_or(&clang.bin);
+    let host_folders =
+        [format!("-ffile-prefix-map={}=/sysroot", clang.root), format!("-ffile-prefix-map={llvm}=/llvm")];
     // In a toolchain's flags, `%` begins a variable.
-    let literal = |args: Vec<String>| Vec::from_iter(args.iter().map(|arg| arg.replace('%', "%%")));
-    json!({
-        "os": clang.sysroot.os,
-        "cpu": if clang.sysroot.cpu == Cpu::Arm64 { "aarch64" } else { "x86_64" },
-        "triple": clang.triple(),
-        "llvm_bin": clang.llvm_bin,
-        "compile_args": literal(compile_args),
-        "cxx_args": literal(clang.cxx_args()),
-        "link_args": literal(link_args),
-    })
+    let literal = |args: &[&[String]]| Vec::from_iter(args.concat().iter().map(|arg| arg.replace('%', "%%")));
+    // Bazel watches no header under these, so none may hold the work tree.
+    let unwatched = [&[clang.root.clone(), clang.resource_folder()?], headers].concat();
+    Ok(json!({
+        "os": if clang.sysroot.os() == Os::Macos { "osx" } else { clang.sysroot.os().as_str() },
+        "cpu": match clang.sysroot.cpu() {
+            Cpu::Arm64 => "aarch64",
+            Cpu::Arm => "armv7",
+            Cpu::X86_64 => "x86_64",
+            Cpu::X86 => "x86_32",
+        },
+        "triple": clang.triple,
+        "bin": clang.bin,
+        "system_headers": unwatched,
+        "compile_args": literal(&[&clang.compile_args, &host_folders]),
+        "cxx_args": literal(&[&clang.cxx_args]),
+        "link_args": literal(&[&clang.link_args, &clang.runtime_libraries]),
+    }))
 }
 
 /// A call of a rule. JSON's strings, numbers, lists and objects are also Starlark's.

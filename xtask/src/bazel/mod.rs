@@ -10,7 +10,10 @@ mod queries;
 mod repositories;
 mod session;
 
-pub(crate) use self::{environment::variables_given, outputs::may_be_cc_library};
+pub(crate) use self::{
+    environment::{include_paths, variables_given},
+    outputs::may_be_cc_library,
+};
 pub use self::{
     environment::{inherited, named_paths},
     events::Actions,

@@ -119,14 +119,15 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub fn build(&mut self, job: &Job<'_>) -> Result<Finished> {
+    /// Builds the job's labels, and `more` with them.
+    pub fn build(&mut self, job: &Job<'_>, more: &[String]) -> Result<Finished> {
         let file = self.output_base.join("slipway-events.json");
         // Bazel leaves the last build's file in place when it rejects a flag.
         files::remove(&file)?;
         let mut args = self.build_flags(job.invocation)?;
         args.push(format!("--build_event_json_file={file}"));
         args.push("--nobuild_event_json_file_path_conversion".to_owned());
-        args.extend(job.invocation.labels.values().cloned());
+        args.extend(job.invocation.labels.values().chain(more).cloned());
         self.run("build", job, &args)?;
         Ok(Finished { events: Events::read(&file)? })
     }
@@ -146,6 +147,8 @@ impl<'a> Session<'a> {
             "--remote_download_outputs=all".to_owned(),
             "--experimental_convenience_symlinks=ignore".to_owned(),
             "--experimental_guard_against_concurrent_changes".to_owned(),
+            // Slipway's own targets depend on the upstream's library, which may be private.
+            "--nocheck_visibility".to_owned(),
         ];
         // Bazel 7's sandbox otherwise hides /tmp, and with it any tool, cache or repository that is kept there.
         if cfg!(target_os = "linux") {

@@ -63,6 +63,19 @@ impl Progress for Console {
         self.line(&format!("{} {message}", style("warning:").for_stderr().yellow().bold()));
     }
 
+    fn confirm(&self, question: &str) -> Option<bool> {
+        if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
+            return None;
+        }
+        let mut answer = String::new();
+        self.bars
+            .suspend(|| {
+                write!(std::io::stderr(), "{question} [y/N] ").and_then(|()| std::io::stdin().read_line(&mut answer))
+            })
+            .ok()?;
+        Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    }
+
     fn meter(&self, label: &str, unit: Unit) -> Box<dyn Meter> {
         if self.verbosity == Verbosity::Quiet {
             return Box::new(Silent);

@@ -131,7 +131,7 @@ fn target_text(plan: &Plan, target: &TargetPlan, found: &BTreeMap<Tool, Installe
 
 fn prebuilt(target: &TargetPlan) -> Vec<String> {
     let describe = |origin: &Origin| match origin {
-        Origin::Bazel { .. } => None,
+        Origin::Bazel { .. } | Origin::Java => None,
         Origin::Prebuilt { url, sha256, member, why, .. } => {
             let member = member.as_ref().map(|member| format!("{member} in ")).unwrap_or_default();
             let pin = if sha256.is_some() { "" } else { " (pin its sha256 before building)" };

@@ -104,7 +104,7 @@ impl Args {
             system_libraries: words(&self.system_libraries),
             libraries: vec![Library { members: Vec::new(), exports: words(&self.exports) }],
             bindings: self.bindings.as_deref().map(Bindings::read).transpose()?.map(Arc::new),
-            waivers: Vec::new(),
+            ..Promises::default()
         })
     }
 }

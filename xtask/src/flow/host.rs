@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use super::pipeline;
+use super::{install, pipeline};
 use crate::{
     formats::platform::Os,
     host::{
         self,
         android::{self, Licenses},
         doctor::{self, Check, Site, State},
+        downloadable,
     },
     recipe::{
         matrix::{Matrix, Need, Tool},
@@ -41,6 +42,8 @@ pub(crate) struct Missing {
     bazel: Option<String>,
     llvm: Option<Need>,
     sysroots: Vec<Sysroot>,
+    /// The NDK and the JDK.
+    downloads: BTreeMap<Tool, Need>,
     /// As sdkmanager names them.
     android: Vec<String>,
 }
@@ -49,7 +52,11 @@ impl Missing {
     pub fn names(&self) -> Vec<String> {
         let llvm = self.llvm.as_ref().map(|_| Tool::Llvm.to_string());
         let sysroots = self.sysroots.iter().map(|sysroot| format!("sysroot {sysroot}"));
-        self.bazel.iter().chain(&llvm).chain(&self.android).cloned().chain(sysroots).collect()
+        let downloads = self.downloads.iter().map(|(tool, need)| match &need.prefer {
+            Some(version) => format!("{tool} {version}"),
+            None => tool.to_string(),
+        });
+        self.bazel.iter().chain(&llvm).chain(&self.android).cloned().chain(downloads).chain(sysroots).collect()
     }
 }
 
@@ -107,10 +114,16 @@ impl<'a> Host<'a> {
     }
 
     /// Each tool that is absent or is not the preferred version, and that Slipway can install.
-    pub(crate) fn missing(&self) -> Result<Missing> {
+    pub(crate) fn missing(&self, licenses: Licenses) -> Result<Missing> {
         let lacks_bazel = self.plan.runs_bazel() && host::bazel::find_for(&self.plan)?.is_none();
         let unmet = host::unmet(&self.plan, &self.tools);
         let mut wanted = host::short_of_preferred(&self.plan, &self.tools);
+        let mut downloads = self.downloadable(&unmet);
+        // An NDK that will do is no reason to ask about a licence.
+        if install::is_licensed(licenses) && !self.offline {
+            downloads.extend(self.downloadable(&wanted).into_iter().filter(|(tool, _)| *tool == Tool::Ndk));
+        }
+        wanted.retain(|tool, need| !downloadable::can_install(&self.plan, *tool, need));
         // A copy that will do is kept where no better one can be had.
         wanted.retain(|tool, _| {
             let has_installer = if *tool == Tool::Llvm { host::llvm::can_install() } else { android::can_install() };
@@ -120,17 +133,15 @@ impl<'a> Host<'a> {
             bazel: lacks_bazel.then(|| format!("bazel {}", self.plan.bazel)),
             llvm: wanted.get(&Tool::Llvm).map(|need| (*need).clone()),
             sysroots: host::sysroot::missing(&self.plan),
+            downloads,
             android: wanted.iter().filter_map(|(tool, need)| android::package(*tool, need)).collect(),
         })
     }
 
     /// Installs all that [`Self::missing`] lists.
     pub(crate) fn set_up(&mut self, licenses: Licenses) -> Result<()> {
-        let missing = self.missing()?;
-        if !missing.android.is_empty() {
-            ensure!(!self.offline, "--offline forbids downloading {}; run without it", list(&missing.android));
-            android::install(&missing.android, licenses, self.progress)?;
-        }
+        let missing = self.missing(licenses)?;
+        self.download(&missing.downloads, licenses)?;
         if let Some(need) = &missing.llvm {
             host::llvm::install(need, self.offline, self.progress)?;
         }
@@ -140,7 +151,29 @@ impl<'a> Host<'a> {
         if missing.bazel.is_some() {
             host::bazel::obtain(&self.plan, &self.downloads())?;
         }
+        // Last, since it alone needs something of the user's: an SDK.
+        if !missing.android.is_empty() {
+            ensure!(!self.offline, "--offline forbids downloading {}; run without it", list(&missing.android));
+            android::install(&missing.android, licenses, self.progress)?;
+        }
         self.replan()
+    }
+
+    fn downloadable(&self, needs: &BTreeMap<Tool, &Need>) -> BTreeMap<Tool, Need> {
+        let possible = needs.iter().filter(|(tool, need)| downloadable::can_install(&self.plan, **tool, need));
+        possible.map(|(tool, need)| (*tool, (*need).clone())).collect()
+    }
+
+    fn download(&self, tools: &BTreeMap<Tool, Need>, licenses: Licenses) -> Result<()> {
+        ensure!(
+            tools.is_empty() || !self.offline,
+            "--offline forbids downloading {}; run without it",
+            list(tools.keys())
+        );
+        if tools.contains_key(&Tool::Ndk) {
+            install::accept_android_license(licenses, self.progress)?;
+        }
+        tools.iter().try_for_each(|(tool, need)| install::install(&self.plan, *tool, need, &self.downloads()))
     }
 
     /// Leaves out the targets whose tools are missing.
@@ -162,6 +195,15 @@ impl<'a> Host<'a> {
         pipeline::check_cache_path(&self.cache)?;
         if !checks.no_doctor {
             self.fail_on_problems()?;
+        }
+        let lacking = self.downloadable(&host::unmet(&self.plan, &self.tools));
+        if !lacking.is_empty() {
+            self.download(&lacking, checks.licenses.answer())?;
+            self.replan()?;
+            // Only now can the NDK be asked what it has.
+            if !checks.no_doctor {
+                self.fail_on_problems()?;
+            }
         }
         self.install_llvm()
     }
@@ -198,6 +240,21 @@ pub struct Checks {
     /// Skip the check of this host's tools
     #[arg(long)]
     pub no_doctor: bool,
+    #[command(flatten)]
+    pub licenses: LicenseFlag,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub struct LicenseFlag {
+    /// Accept the licences of the Android packages that are installed
+    #[arg(long, alias = "accept-licences")]
+    accept_licenses: bool,
+}
+
+impl LicenseFlag {
+    pub fn answer(&self) -> Licenses {
+        if self.accept_licenses { Licenses::Accept } else { Licenses::Ask }
+    }
 }
 
 fn describe(check: &Check) -> String {

@@ -7,6 +7,7 @@ pub mod clean;
 pub mod debug_config;
 pub mod host;
 pub mod init;
+mod install;
 pub mod pack;
 pub mod patches;
 pub mod pipeline;

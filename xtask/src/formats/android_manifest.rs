@@ -31,8 +31,11 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn of_aar(aar: &Entries) -> Result<Self> {
-        let text = text_of(aar)?;
-        let document = parse(&text).context(NOT_XML)?;
+        Self::of_text(&text_of(aar)?).context(NOT_XML)
+    }
+
+    pub fn of_text(text: &str) -> Result<Self, roxmltree::Error> {
+        let document = parse(text)?;
         let root = document.root_element();
         let mut manifest = Self { package: root.attribute("package").map(str::to_owned), ..Self::default() };
         for namespace in root.descendants().flat_map(|node| node.namespaces()) {

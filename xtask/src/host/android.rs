@@ -1,4 +1,4 @@
-//! The Android SDK and NDK.
+//! The Android SDK, which only an upstream's own AAR rule needs.
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,7 +10,6 @@ use super::{
     setting,
 };
 use crate::{
-    formats::version::Dotted,
     recipe::{
         matrix::{Need, Tool},
         plan::Installed,
@@ -23,7 +22,7 @@ const SDKMANAGER_JAVA: u32 = 17;
 /// More answers than there are licences to ask about.
 const ANSWERS: usize = 32;
 
-fn sdk() -> Option<Utf8PathBuf> {
+pub(super) fn sdk() -> Option<Utf8PathBuf> {
     // Android's own tools use ANDROID_SDK_HOME for something else, so it counts only if it holds an SDK.
     let named_by_tensorflow = variable("ANDROID_SDK_HOME").filter(|folder| is_sdk(folder));
     let named = named_by_tensorflow.or_else(|| variable("ANDROID_HOME")).or_else(|| variable("ANDROID_SDK_ROOT"));
@@ -38,19 +37,6 @@ fn android_studios_sdk() -> Option<Utf8PathBuf> {
 
 fn is_sdk(folder: &Utf8Path) -> bool {
     ["platforms", "build-tools", "cmdline-tools"].iter().any(|part| folder.join(part).is_dir())
-}
-
-pub(super) fn named_ndk() -> Option<Utf8PathBuf> {
-    variable("ANDROID_NDK_HOME").or_else(|| variable("ANDROID_NDK_ROOT"))
-}
-
-pub(super) fn ndks() -> Vec<Utf8PathBuf> {
-    let in_sdk = sdk().map(|sdk| children(&sdk.join("ndk"), "")).unwrap_or_default();
-    named_ndk().into_iter().chain(in_sdk).collect()
-}
-
-pub(super) fn ndk_version(ndk: &Utf8Path) -> Option<Dotted> {
-    probe::property(&ndk.join("source.properties"), "Pkg.Revision")
 }
 
 /// The SDK's platforms or build-tools, or the one version that the user insists on. Each one's path is the SDK's.
@@ -81,7 +67,10 @@ fn is_api_level(platform: &str) -> bool {
 /// The versions as their folders spell them, the highest first.
 fn installed_names(sdk: &Utf8Path, tool: Tool) -> Vec<String> {
     let (folder, prefix) = if tool == Tool::AndroidPlatform { ("platforms", "android-") } else { ("build-tools", "") };
-    let folders = children(&sdk.join(folder), prefix);
+    let mut folders = children(&sdk.join(folder), prefix);
+    // An install that was cut short leaves the folder.
+    let proof = if tool == Tool::AndroidPlatform { "android.jar" } else { "source.properties" };
+    folders.retain(|folder| folder.join(proof).is_file());
     folders.iter().filter_map(|folder| folder.file_name()?.strip_prefix(prefix)).map(str::to_owned).collect()
 }
 
@@ -110,8 +99,8 @@ pub fn package(tool: Tool, need: &Need) -> Option<String> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Licenses {
     Accept,
-    /// Install only what the user has accepted before.
-    Decline,
+    /// Ask the user, unless they have accepted before.
+    Ask,
 }
 
 /// Whether `setup` has an sdkmanager to install with.

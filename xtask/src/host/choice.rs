@@ -35,7 +35,7 @@ pub fn fit(need: &Need, version: &Dotted) -> Fit {
 
 /// Whether the need prefers some other version. `prefer: 12` is met by 12.3.0, but not by 121.
 fn prefers_another(need: &Need, version: &Dotted) -> bool {
-    need.prefer.as_ref().is_some_and(|preferred| !format!("{version}.0.0.").starts_with(&format!("{preferred}.")))
+    need.prefer.as_ref().is_some_and(|preferred| !version.starts_with(preferred))
 }
 
 /// How well one version suits all the targets that need the tool. The lowest is the best.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    android, jdk, llvm,
+    android, jdk, llvm, ndk,
     probe::{first_version, output, program, variable},
     setting, windows, xcode,
 };
@@ -26,7 +26,7 @@ pub fn of(tool: Tool, chosen: &BTreeMap<Tool, Installed>) -> Copies {
         Tool::Xcode => located(tool, xcode::developer_folders(), xcode::version),
         Tool::Msvc => located(tool, windows::vc_folders(), windows::visual_studio_version),
         Tool::Bash => located(tool, windows::bashes(), windows::bash_version),
-        Tool::Ndk => located(tool, android::ndks(), android::ndk_version),
+        Tool::Ndk => located(tool, ndk::folders(), ndk::version),
         Tool::Jdk => located(tool, jdk::homes(), jdk::version),
         Tool::AndroidPlatform | Tool::AndroidBuildTools => Box::new(android::sdk_parts(tool).into_iter()),
         Tool::Python => Box::new(places(tool, pythons()).into_iter().filter_map(|launcher| python(&launcher))),

@@ -5,7 +5,7 @@ use std::{cell::LazyCell, collections::BTreeMap};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-use super::{Fit, android, bazel, fit, fixes, llvm, probe, setting, sysroot};
+use super::{Fit, android, bazel, downloadable, fit, fixes, llvm, ndk, probe, setting, sysroot};
 use crate::{
     formats::platform::{Arch, Cpu, Os},
     recipe::{
@@ -66,13 +66,16 @@ pub fn examine(plan: &Plan, site: &Site<'_>) -> Vec<Check> {
         own.extend(check_source(plan));
         if target.hosts.contains(&Os::HOST) && !target.invocations.is_empty() {
             own.push((*bazel).clone());
-            own.extend(target.needs.iter().map(|(tool, needed)| check_tool(*tool, needed, site)));
+            own.extend(target.needs.iter().map(|(tool, needed)| check_tool(plan, *tool, needed, site)));
+            own.extend(check_ndk(target, site));
             own.extend(sysroot::needed_by(target).iter().map(|needed| check_sysroot(needed, site)));
             own.extend(check_glibc(target));
             own.extend(check_disk(target, site.output_base));
             if target.compiler == Compiler::Msvc {
                 own.push(check_path_length(site.output_base));
             }
+        } else if target.invocations.is_empty() {
+            own.extend(target.needs.iter().map(|(tool, needed)| check_tool(plan, *tool, needed, site)));
         }
         own.into_iter().for_each(|check| add_for_target(&mut checks, check, &target.name));
     }
@@ -128,7 +131,9 @@ fn foreign_arch(target: &TargetPlan) -> Option<&Arch> {
 /// The problem of a cross target that Bazel would build for this host.
 pub(crate) fn check_platform(target: &TargetPlan) -> Option<Check> {
     let (os, name) = (target.os, foreign_arch(target).filter(|_| target.lacks_platform)?.name_on(target.os));
-    let fix = format!("give its flags under `platforms.{os}.{name}`; Linux and Windows can use `toolchain: generated`");
+    let fix = format!(
+        "give its flags under `platforms.{os}.{name}`; Linux, Windows and Android can use `toolchain: generated`"
+    );
     Some(Check::new("host", State::Problem, format!("nothing tells Bazel to build for {os} {name}")).fix(fix))
 }
 
@@ -175,7 +180,7 @@ fn check_bazel(plan: &Plan, site: &Site<'_>) -> Check {
     }
 }
 
-fn check_tool(tool: Tool, ToolNeed { need, why }: &ToolNeed, site: &Site<'_>) -> Check {
+fn check_tool(plan: &Plan, tool: Tool, ToolNeed { need, why }: &ToolNeed, site: &Site<'_>) -> Check {
     let wanted = need.version.as_ref().map_or("it".to_owned(), ToString::to_string);
     let found = site.tools.get(&tool);
     let seen = match found {
@@ -194,6 +199,10 @@ fn check_tool(tool: Tool, ToolNeed { need, why }: &ToolNeed, site: &Site<'_>) ->
         _ if tool == Tool::Llvm && llvm::can_install() && !site.offline => {
             Check::new(tool, State::Installable, "it will be installed")
         }
+        Fit::Wrong if downloadable::can_install(plan, tool, need) && !site.offline => {
+            let lack = if found.is_some() { format!("{seen} is not {wanted}") } else { seen };
+            Check::new(tool, State::Installable, format!("{lack}; `build` or `setup` will install one"))
+        }
         Fit::Untried if setup_can_replace(tool, need) && !site.offline => Check::new(tool, State::Problem, untried)
             .fix(format!("run `slipway setup`, or insist on this one with {}", setting(tool))),
         Fit::Untried => Check::new(tool, State::Warning, untried).fix(format!("if the build fails, {fix}")),
@@ -203,10 +212,22 @@ fn check_tool(tool: Tool, ToolNeed { need, why }: &ToolNeed, site: &Site<'_>) ->
     }
 }
 
+/// Whether the chosen NDK has all that a generated toolchain takes from it.
+fn check_ndk(target: &TargetPlan, site: &Site<'_>) -> Option<Check> {
+    let Installed { version, path } = site.tools.get(&Tool::Ndk)?;
+    let is_usable = fit(&target.needs.get(&Tool::Ndk)?.need, version) != Fit::Wrong;
+    let path = path.as_deref().filter(|_| is_usable)?;
+    let (message, fix) = target.invocations.iter().find_map(|invocation| match invocation.sysroot? {
+        Sysroot::Ndk { cpu, api_level } => ndk::lack(path, cpu, api_level),
+        _ => None,
+    })?;
+    Some(Check::new("ndk sysroot", State::Problem, message).fix(fix))
+}
+
 /// The NDK that ANDROID_NDK_HOME names, if the build uses another.
 fn overruled_ndk(tool: Tool, found: Option<&Installed>) -> Option<Utf8PathBuf> {
     let used = found?.path.as_ref();
-    android::named_ndk().filter(|named| tool == Tool::Ndk && Some(named) != used)
+    ndk::named().filter(|named| tool == Tool::Ndk && Some(named) != used)
 }
 
 /// Whether sdkmanager is here to install a version that is known to work, and the user has not insisted on one.

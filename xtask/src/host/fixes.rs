@@ -1,6 +1,8 @@
 //! The command that mends a missing or wrong tool.
 
-use super::{android, probe, setting};
+use std::collections::BTreeMap;
+
+use super::{android, downloadable::Download, probe, setting};
 use crate::{
     formats::platform::Os,
     recipe::matrix::{Need, Tool},
@@ -38,6 +40,9 @@ pub fn fix(tool: Tool, need: &Need) -> String {
             "run `winget install Microsoft.VisualStudio.{}.BuildTools --override \"--passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended\"`",
             if major(17) < 17 { 2019 } else { 2022 }
         ),
+        Tool::Ndk if Download::choose(tool, need, &BTreeMap::new()).is_some() => {
+            "run `slipway setup` without --offline, or name an NDK's folder in SLIPWAY_NDK".to_owned()
+        }
         Tool::Ndk | Tool::AndroidPlatform | Tool::AndroidBuildTools => {
             let or_named = if tool == Tool::Ndk { ", or name its folder in SLIPWAY_NDK" } else { "" };
             match android::package(tool, need) {

@@ -26,6 +26,8 @@ pub struct Inputs<'a> {
     pub target: &'a TargetPlan,
     pub built: &'a [Built],
     pub linked: &'a [Linked],
+    /// What Bazel knows of the libraries that are made from a `cc_library`.
+    pub interfaces: &'a [Interface],
     /// The patched source.
     pub tree: &'a Utf8Path,
     /// For files that packaging makes. It must last until the entries are written.
@@ -64,11 +66,11 @@ pub(crate) struct Packaged {
 }
 
 pub fn assemble(inputs: &Inputs<'_>) -> Result<Assembled> {
-    Ok(assemble_with(inputs, &[])?.assembled)
+    Ok(assemble_with(inputs)?.assembled)
 }
 
-/// As [`assemble`], with what Bazel knows of the libraries that are made from a `cc_library`.
-pub(crate) fn assemble_with(inputs: &Inputs<'_>, interfaces: &[Interface]) -> Result<Packaged> {
+pub(crate) fn assemble_with(inputs: &Inputs<'_>) -> Result<Packaged> {
+    let interfaces = inputs.interfaces;
     let mut out = Assembled::default();
     out.entries.add_file(rel("LICENSE")?, &license_file(inputs.plan, inputs.tree)?)?;
     let sources = headers::Sources { tree: inputs.tree, interfaces };

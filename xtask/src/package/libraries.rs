@@ -1,13 +1,12 @@
 //! Where each library goes in its archive, and under what name.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 
-use super::{Assembled, Inputs, apple, dll, sign::Rules};
+use super::{Assembled, Inputs, aar, apple, dll, sign::Rules};
 use crate::{
     formats::{
-        android_manifest::Manifest,
-        archive::{Content, Entries, rel},
+        archive::{Content, rel},
         binary::{edit::Renames, elf},
         platform::Os,
     },
@@ -70,7 +69,9 @@ pub fn place(inputs: &Inputs<'_>, out: &mut Assembled) -> Result<Vec<Linkable>> 
     let mut placed = Vec::new();
     for library in &libraries {
         let linkable = match (library.kind, target.os) {
-            (LibraryKind::Aar, Os::Android) => aar(inputs, library, out),
+            (LibraryKind::Aar, Os::Android) => {
+                aar::place(inputs, library, &renames, out).map(|path| library.linkable(vec![path.to_string()], None))
+            }
             (LibraryKind::Framework, Os::Macos | Os::Ios) => apple::place_framework(inputs, library, out),
             (LibraryKind::Aar | LibraryKind::Framework, os) => {
                 bail!("`{}` has the kind `{}`, which {os} cannot use; correct its `kind`", library.name, library.kind)
@@ -193,30 +194,6 @@ fn with_renamed_dlls(
     let is_signed_later = !Rules::of_target(inputs.plan, inputs.target).is_empty();
     let mut warn = |warning| warnings.extend((!is_signed_later).then_some(warning));
     dll::rename(&content, name, renames, inputs.scratch, &mut warn)
-}
-
-/// Packing an AAR again drops its files' times, and the ABIs that the target lacks.
-///
-/// Its manifest gains the target's promises, so that Gradle holds an app to them.
-fn aar(inputs: &Inputs<'_>, library: &Library<'_>, out: &mut Assembled) -> Result<Linkable> {
-    let mut entries = Entries::read(&library.built[0].file, inputs.scratch)?;
-    entries.retain(|path, _| match path.as_str().strip_prefix("jni/").and_then(|rest| rest.split_once('/')) {
-        Some((abi, _)) => inputs.target.archs.iter().any(|arch| arch.cpu.android_abi() == abi),
-        None => true,
-    });
-    let mut manifest = Manifest::of_aar(&entries)?;
-    let promised = inputs.target.min_os.as_ref().map(|level| level.part(0));
-    if promised > manifest.min_sdk || (inputs.target.opencl && !manifest.opencl) {
-        manifest.min_sdk = manifest.min_sdk.max(promised);
-        manifest.opencl |= inputs.target.opencl;
-        manifest.complete(&mut entries)?;
-    }
-    ensure!(library.name.ends_with(".aar"), "Gradle knows an AAR by its extension; end its `name` in .aar");
-    let path = rel(format!("aar/{}", library.name))?;
-    let file = path.under(&inputs.scratch.join("repacked"));
-    super::write(&entries, &file)?;
-    out.entries.add_file(path.clone(), &file)?;
-    Ok(library.linkable(vec![path.to_string()], None))
 }
 
 #[cfg(test)]

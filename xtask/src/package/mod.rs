@@ -2,6 +2,7 @@
 //!
 //! Each is first laid out as a list of entries, and then written as an archive that is the same bytes on every host.
 
+pub(crate) mod aar;
 mod apple;
 mod assemble;
 pub(crate) mod bundle;

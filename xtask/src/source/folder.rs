@@ -6,14 +6,11 @@ use rayon::prelude::*;
 
 use super::{
     content::{self, Fingerprint, Listing},
-    ignored::{is_bazel_link, is_personal},
+    ignored::{is_bazel_link, is_cache, is_personal},
     own_files::OwnFiles,
     walk::{Found, Step, walk},
 };
-use crate::{
-    store::cache::TAG_FILE,
-    util::{digest::Sha256, files},
-};
+use crate::util::{digest::Sha256, files};
 
 #[derive(Debug, Clone)]
 pub struct Folder {
@@ -27,8 +24,8 @@ impl Folder {
         let root = root.canonicalize_utf8()?;
         let choose = |found: &Found| {
             let path = root.join(&found.path);
-            // Any tool's cache is left out, Slipway's among them. It is not copied either, so no build reads it.
-            let is_ours = own_files.includes(&path, found) || (found.metadata.is_dir() && path.join(TAG_FILE).exists());
+            // A cache is not copied either, so no build reads it.
+            let is_ours = own_files.includes(&path, found) || is_cache(&path, found);
             if is_ours || is_personal(found.name()) || is_bazel_link(found) { Step::Skip } else { found.usual_step() }
         };
         let fingerprint = |path: &str| match Fingerprint::of_path(&root.join(path))? {

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 
 use super::walk::Found;
 pub(super) use crate::util::files::is_personal;
-use crate::{recipe::plan::GENERATED, util::files::is_clutter};
+use crate::{recipe::plan::GENERATED, store::cache::TAG_FILE, util::files::is_clutter};
 
 /// Bazel rewrites this as it pleases.
 pub const BAZEL_LOCK: &str = "MODULE.bazel.lock";
@@ -12,6 +12,11 @@ pub const BAZEL_LOCK: &str = "MODULE.bazel.lock";
 /// Whether this is one of the links to its outputs that Bazel makes.
 pub fn is_bazel_link(found: &Found) -> bool {
     found.metadata.is_symlink() && found.name().starts_with("bazel-")
+}
+
+/// Whether this is the cache of any tool, Slipway's among them.
+pub fn is_cache(path: &Utf8Path, found: &Found) -> bool {
+    found.metadata.is_dir() && path.join(TAG_FILE).exists()
 }
 
 /// Whether a file that neither the source nor a patch has was left by a tool, and so is no one's edit.

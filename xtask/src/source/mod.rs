@@ -41,7 +41,9 @@ mod work_tree;
 
 pub(crate) use self::{
     amend::{Amended, amend},
+    content::make_link,
     origin::{Hashed, ProjectFolders, resolve_for_plan},
+    unpack::unpack,
 };
 pub use self::{
     check::{Checked, FetchRepository, PatchState, check},

@@ -5,7 +5,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 
-use super::{folder::Folder, git, ignored::is_personal, own_files::OwnFiles, unpack::unpack, walk::Found};
+use super::{
+    folder::Folder,
+    git,
+    ignored::{is_cache, is_personal},
+    own_files::OwnFiles,
+    unpack::unpack,
+    walk::Found,
+};
 use crate::{
     recipe::plan::{Plan, Source},
     store::{dist::SourceId, downloads::Downloads},
@@ -65,7 +72,9 @@ impl ProjectFolders {
 
     /// A folder that Bazel reads where it is.
     pub fn repository(&self, folder: &Utf8Path) -> Result<Hashed> {
-        let is_left_out = |path: &Utf8Path, found: &Found| self.0.includes(path, found) || is_personal(found.name());
+        let is_left_out = |path: &Utf8Path, found: &Found| {
+            self.0.includes(path, found) || is_personal(found.name()) || is_cache(path, found)
+        };
         hashed(Folder::of_repository_without(&folder.canonicalize_utf8()?, is_left_out)?)
     }
 }

@@ -11,7 +11,7 @@ use crate::{formats::platform::Arch, util::files::RelPath};
 pub struct Built {
     /// Its index in [`crate::recipe::plan::TargetPlan::libraries`].
     pub library: usize,
-    /// `None` for a file that holds every architecture, such as an AAR.
+    /// `None` for a file that holds every architecture, such as an AAR or its classes.
     pub arch: Option<Arch>,
     pub file: Utf8PathBuf,
     /// A DLL's import library.
@@ -31,7 +31,7 @@ pub struct Linked {
 
 /// What Bazel knows of how a `cc_library` is used.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Interface {
+pub struct Interface {
     /// Its index in [`crate::recipe::plan::TargetPlan::libraries`].
     pub library: usize,
     /// A folder of its headers and its dependencies', each at its path in Bazel's execution root.

@@ -9,6 +9,10 @@ pub trait Progress: Sync {
     fn warn(&self, message: &str);
     /// A bar that lasts until it is dropped.
     fn meter(&self, label: &str, unit: Unit) -> Box<dyn Meter>;
+    /// The answer to a yes-or-no question. `None` where no one is at a terminal to give it.
+    fn confirm(&self, _question: &str) -> Option<bool> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,6 +7,9 @@ _COMPILING = _CXX + ["assemble", "preprocess-assemble", "c-compile"]
 _LINKING_LIBRARY = ["c++-link-dynamic-library", "c++-link-nodeps-dynamic-library"]
 _LINKING = _LINKING_LIBRARY + ["c++-link-executable"]
 
+# Each --cpu of a target or of a host.
+_CPUS = ["aarch64", "arm64-v8a", "armeabi-v7a", "darwin", "darwin_arm64", "darwin_x86_64", "k8", "x64_windows", "x86", "x86_64"]
+
 _PROGRAMS = {
     "ar": "llvm-ar",
     "cpp": "clang-cpp",
@@ -20,6 +23,8 @@ _PROGRAMS = {
     "strip": "llvm-strip",
 }
 
+_XCODE_PROGRAMS = dict(_PROGRAMS, ar = "libtool", ld = "ld", nm = "nm", strip = "strip")
+
 # No time, and no folder of this host, reaches an object file.
 _REPRODUCIBLE = [
     "-ffile-compilation-dir=.",
@@ -30,15 +35,16 @@ _REPRODUCIBLE = [
 ]
 
 def _give(actions, flags, **condition):
-    return cc.flag_set(actions = actions, flag_groups = [cc.flag_group(flags = flags, **condition)])
+    return cc.flag_set(actions = actions, flag_groups = [cc.flag_group(flags = flags, **condition)] if flags else [])
 
 def _always(name, *flag_sets):
     return cc.feature(name = name, enabled = True, flag_sets = list(flag_sets))
 
-def _linux_features():
-    """The hardening is that of Bazel's own toolchain."""
+def _elf_features(stack_protector):
     return [
-        _always("hardening", _give(_COMPILING, ["-fstack-protector"]), _give(_LINKING, ["-Wl,-z,relro,-z,now"])),
+        _always("hardening", _give(_COMPILING, [stack_protector]), _give(_LINKING, ["-Wl,-z,relro,-z,now"])),
+        # From version 16, lld otherwise rejects a version script that names a symbol which is not there.
+        _always("older_version_scripts", _give(_LINKING, ["-Wl,--undefined-version"])),
         _always("build_id", _give(_LINKING, ["-Wl,--build-id=sha1"])),
         cc.feature(name = "dbg", flag_sets = [_give(_COMPILING, ["-g"])]),
     ]
@@ -66,7 +72,18 @@ def _windows_features():
         for name in ["build_interface_libraries", "dynamic_library_linker_tool", "runtime_library_search_directories"]
     ]
 
+def _system(os):
+    """The hardening is that of Bazel's own toolchain on Linux, and the NDK's on Android."""
+    usual = {"libc": "glibc", "programs": _PROGRAMS, "drop_unused": "-Wl,--gc-sections"}
+    return struct(**dict(usual, **{
+        "android": {"libc": "bionic", "features": _elf_features("-fstack-protector-strong")},
+        "linux": {"features": _elf_features("-fstack-protector")},
+        "osx": {"libc": "macosx", "features": [], "programs": _XCODE_PROGRAMS, "drop_unused": "-Wl,-dead_strip"},
+        "windows": {"libc": "mingw", "features": _windows_features()},
+    }[os]))
+
 def _config_impl(ctx):
+    system = _system(ctx.attr.os)
     is_windows = ctx.attr.os == "windows"
     windows_names = [("dynamic_library", "", ".dll"), ("interface_library", "", ".if.lib"), ("executable", "", ".exe")]
     optimised = ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"]
@@ -76,31 +93,30 @@ def _config_impl(ctx):
         host_system_name = "local",
         target_system_name = ctx.attr.triple,
         target_cpu = ctx.attr.cpu,
-        target_libc = "mingw" if is_windows else "glibc",
+        target_libc = system.libc,
         abi_version = "gnu",
         abi_libc_version = "gnu",
         # BUILD files take any other compiler on Windows for Visual C++, and give it flags such as /wd4005.
         compiler = "mingw-gcc" if is_windows else "clang",
-        # The sysroot already keeps this host's headers out.
-        cxx_builtin_include_directories = ["/"],
+        cxx_builtin_include_directories = ctx.attr.system_headers,
         artifact_name_patterns = [cc.artifact_name_pattern(*name) for name in windows_names if is_windows],
-        tool_paths = [cc.tool_path(role, ctx.attr.llvm_bin + "/" + name) for role, name in _PROGRAMS.items()],
+        tool_paths = [cc.tool_path(role, ctx.attr.bin + "/" + name) for role, name in system.programs.items()],
         features = [
             _always(
                 "default_compile_flags",
                 _give(_COMPILING, ctx.attr.compile_args + _REPRODUCIBLE),
                 _give(_CXX, ctx.attr.cxx_args),
             ),
-            cc.feature(name = "opt", flag_sets = [_give(_COMPILING, optimised), _give(_LINKING, ["-Wl,--gc-sections"])]),
+            cc.feature(name = "opt", flag_sets = [_give(_COMPILING, optimised), _give(_LINKING, [system.drop_unused])]),
             _always("default_link_flags", _give(_LINKING, ctx.attr.link_args)),
-        ] + (_windows_features() if is_windows else _linux_features()),
+        ] + system.features,
     )
 
 _config = rule(
     implementation = _config_impl,
     attrs = dict(
-        {name: attr.string() for name in ["os", "cpu", "triple", "llvm_bin"]},
-        **{name: attr.string_list() for name in ["compile_args", "cxx_args", "link_args"]}
+        {name: attr.string() for name in ["os", "cpu", "triple", "bin"]},
+        **{name: attr.string_list() for name in ["system_headers", "compile_args", "cxx_args", "link_args"]}
     ),
     provides = [cc.ConfigInfo],
 )
@@ -139,4 +155,4 @@ def toolchains(platforms, for_target, for_tools):
 
     # Before version 7, Bazel also looks --cpu up in --crosstool_top, though it compiles with one of the above.
     if cc.suite:
-        cc.suite(name = "by_cpu", toolchains = {cpu: ":for_target_clang" for cpu in ["aarch64", "k8", "x64_windows"]})
+        cc.suite(name = "by_cpu", toolchains = {cpu: ":for_target_clang" for cpu in _CPUS}, visibility = ["//visibility:public"])

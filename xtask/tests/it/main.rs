@@ -12,7 +12,6 @@ mod matrix;
 mod package;
 mod publish;
 mod recipe;
-mod released;
 mod rename;
 mod signing;
 mod smoke;

@@ -33,6 +33,7 @@ pub struct Promises {
     pub libraries: Vec<Library>,
     pub bindings: Option<Arc<Bindings>>,
     pub waivers: Vec<Waiver>,
+    pub profile: Profile,
 }
 
 /// What one library must export, and where it is.
@@ -148,6 +149,7 @@ impl Promises {
         if profile == Profile::Debug {
             self.system_libraries.extend(DEBUG_RUNTIME.map(str::to_owned));
         }
+        self.profile = profile;
         self
     }
 

@@ -66,20 +66,20 @@ impl Linker {
     pub fn link_as(&self, name: &str, source: &Source, args: &[String]) -> Result<Utf8PathBuf> {
         let program = self.folder.join(format!("{name}{}", self.extension));
         let mut all = vec!["-o".to_owned(), program.to_string()];
-        all.extend(self.cross.iter().flat_map(CrossClang::link_args));
+        all.extend(self.cross.iter().flat_map(|cross| cross.link_args.clone()));
         all.extend_from_slice(args);
         match (&self.cross, source.language) {
             (_, Language::C) => {}
-            (Some(cross), Language::Cxx) => all.extend(cross.runtime_libraries().iter().map(ToString::to_string)),
+            (Some(cross), Language::Cxx) => all.extend_from_slice(&cross.runtime_libraries),
             (None, Language::Cxx) => all.extend(["-lstdc++", "-lm", "-pthread"].map(str::to_owned)),
         }
         self.run(source, &all).map(|()| program)
     }
 
     fn run(&self, source: &Source, args: &[String]) -> Result<()> {
-        let mut before = Vec::from_iter(self.cross.iter().flat_map(CrossClang::compile_args));
+        let mut before = Vec::from_iter(self.cross.iter().flat_map(|cross| cross.compile_args.clone()));
         if source.language == Language::Cxx {
-            before.extend(self.cross.iter().flat_map(CrossClang::cxx_args).chain(self.cxx_standard.clone()));
+            before.extend(self.cross.iter().flat_map(|cross| cross.cxx_args.clone()).chain(self.cxx_standard.clone()));
         }
         let shell = Shell::new()?;
         shell.change_dir(&self.folder);

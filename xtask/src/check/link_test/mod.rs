@@ -56,7 +56,8 @@ pub(crate) fn run(
     progress: &dyn Progress,
 ) -> Result<Vec<String>> {
     let rules = plan.packaging.rules_for(&target.subject(plan));
-    let is_wanted = rules.iter().rev().find_map(|rule| rule.link_test).unwrap_or(true);
+    // Only a desktop's archive has `.pc` files.
+    let is_wanted = target.os.is_desktop() && rules.iter().rev().find_map(|rule| rule.link_test).unwrap_or(true);
     let Some(linker) = Linker::of(target, scratch)?.filter(|_| is_wanted) else { return Ok(Vec::new()) };
     let root = scratch.join("archive");
     unpack(archive.entries, &root)?;

@@ -53,7 +53,7 @@ impl Runner {
 
     /// The program then runs on the very glibc that the archive promises.
     fn sysroots_loader(cross: &CrossClang, root: &Utf8Path) -> Result<Self, String> {
-        let (sysroot, cpu) = (&cross.root, cross.sysroot.cpu);
+        let (sysroot, cpu) = (&cross.root, cross.sysroot.cpu());
         let (loader, qemu) = match cpu {
             Cpu::Arm64 => ("ld-linux-aarch64.so.1", "qemu-aarch64"),
             _ => ("ld-linux-x86-64.so.2", "qemu-x86_64"),
@@ -62,7 +62,7 @@ impl Runner {
         if Some(cpu) != Cpu::host() {
             launcher.push(program(&[qemu, &format!("{qemu}-static")])?);
         }
-        let folders = [root.join("lib"), sysroot.join("lib64"), sysroot.join("usr").join("lib64"), cross.gcc.clone()];
+        let folders = [&[root.join("lib")], cross.library_folders.as_slice()].concat();
         let folders = Vec::from_iter(folders.iter().map(|folder| folder.as_str())).join(":");
         launcher.extend([sysroot.join("lib64").join(loader).into_string(), "--library-path".to_owned(), folders]);
         Ok(Self::with_libraries(launcher, String::new()))

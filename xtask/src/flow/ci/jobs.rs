@@ -13,7 +13,7 @@ use crate::{
     package::sign::Rules,
     recipe::{
         matrix::{Compiler, Matrix, Name, Need, SignedKind, Tool},
-        plan::{self, Plan, Request, TargetPlan},
+        plan::{self, Plan, Request, Sysroot, TargetPlan},
     },
     util::error::usage,
 };
@@ -40,7 +40,7 @@ pub struct Job {
     pub jdk: String,
     /// Debian packages, with spaces between.
     pub apt: String,
-    /// `setup` installs this one; the runners' own NDKs are too new.
+    /// `setup` installs this one, so that a release does not change with the runner's image.
     pub ndk: String,
     /// `build` selects this one among the runner's; the default is too new.
     pub xcode: String,
@@ -176,13 +176,13 @@ fn apt_packages(target: &TargetPlan) -> Vec<String> {
     let particular_need = |tool| target.needs.get(&tool).map(|needed| &needed.need).filter(|need| is_particular(need));
     let mut packages = Vec::new();
     // A sysroot has the headers, but the smoke test loads the library on the host.
-    if target.needs.contains_key(&Tool::Egl) || target.sysroot.is_some_and(|sysroot| sysroot.egl) {
+    if target.needs.contains_key(&Tool::Egl) || matches!(target.sysroot(), Some(Sysroot::Glibc { egl: true, .. })) {
         packages.push("libegl-dev libgles-dev".to_owned());
     }
     // These run the consumer that is linked against the archive.
-    match target.sysroot {
-        Some(sysroot) if sysroot.os == Os::Windows => packages.push("wine wine64".to_owned()),
-        Some(sysroot) if sysroot.cpu == Cpu::Arm64 => packages.push("qemu-user".to_owned()),
+    match target.sysroot() {
+        Some(Sysroot::Mingw) => packages.push("wine wine64".to_owned()),
+        Some(Sysroot::Glibc { cpu: Cpu::Arm64, .. }) => packages.push("qemu-user".to_owned()),
         _ => {}
     }
     if let Some(gcc) = particular_need(Tool::Gcc) {
@@ -192,7 +192,7 @@ fn apt_packages(target: &TargetPlan) -> Vec<String> {
         packages.push(format!("clang-{}", major(clang, &[18, 17, 16, 15, 14])));
     }
     // A runner has no micromamba, with which `setup` would install it.
-    if let Some(llvm) = target.needs.get(&Tool::Llvm).filter(|_| target.sysroot.is_some()) {
+    if let Some(llvm) = target.needs.get(&Tool::Llvm).filter(|_| target.sysroot().is_some()) {
         packages.push(format!("clang-{0} lld-{0} llvm-{0}", major(&llvm.need, &[19, 18, 20, 17, 16])));
     }
     packages

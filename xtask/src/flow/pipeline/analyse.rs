@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     build_tree::{self, BuildTree},
-    locate,
+    java, locate,
 };
 use crate::{
     bazel::{self, Failure, Job, diagnose::Diagnosis},
@@ -109,7 +109,11 @@ pub(crate) fn remove_unready(
 ) -> Result<Vec<Refusal>> {
     let output_base = locate(plan, downloads.cache)?.output_base;
     let checks = doctor::examine(plan, &Site { tools, output_base: &output_base, offline: downloads.offline });
-    let problems: Vec<_> = checks.iter().filter(|check| check.state == doctor::State::Problem).collect();
+    // A check of every target is no reason to download an NDK.
+    let lacks_ndk =
+        |check: &doctor::Check| check.state == doctor::State::Installable && check.subject == Tool::Ndk.as_str();
+    let problems: Vec<_> =
+        checks.iter().filter(|check| check.state == doctor::State::Problem || lacks_ndk(check)).collect();
     let mut removed = Vec::new();
     plan.targets.retain(|target| {
         let Some(problem) = problems.iter().find(|problem| problem.targets.contains(&target.name)) else { return true };
@@ -137,14 +141,21 @@ fn analyse_target(build_tree: &mut BuildTree<'_>, target: &TargetPlan) -> Result
     );
     let (overrides, _) = build_tree.patch_repositories(target)?;
     let (mut linked, mut has_cc_library) = (Vec::new(), false);
+    let mut first = None;
     for (index, invocation) in target.invocations.iter().enumerate() {
-        let invocation = build_tree::with_overrides(invocation, &overrides);
+        let invocation = build_tree.prepare(target, invocation, &overrides)?;
         let job = build_tree::job(plan, target, index, &invocation);
         progress.step(&format!("{}: analysing", job.title));
         has_cc_library |= analyse_job(build_tree, target, &job)?;
+        first.get_or_insert(invocation.clone());
         if plan.packaging.notices || has_cc_library {
             linked.extend(build_tree.session()?.linked(&job)?);
         }
+    }
+    let classes = build_tree.scratch()?;
+    for library in 0..target.libraries.len() {
+        let labelled = java::ask_bazel(build_tree, target, first.as_ref(), library)?;
+        java::compile(build_tree, target, library, &labelled, classes.path())?;
     }
     // Only a build gathers the headers that a `cc_library`'s dependencies supply.
     if !has_cc_library {
@@ -162,7 +173,7 @@ fn analyse_job(build_tree: &mut BuildTree<'_>, target: &TargetPlan, job: &Job<'_
     session.fetch(job)?;
     let mut has_cc_library = false;
     for (&library, label) in &job.invocation.labels {
-        let (kind, outputs) = (target.libraries[library].kind, session.outputs_of(job, label)?);
+        let (kind, outputs) = (target.libraries[library].built_kind(), session.outputs_of(job, label)?);
         if bazel::may_be_cc_library(kind, target.os, &outputs) {
             has_cc_library = true;
         } else {

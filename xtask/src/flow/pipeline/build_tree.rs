@@ -8,15 +8,13 @@ use camino::Utf8PathBuf;
 use super::{
     check_cache_path,
     operators::{self, Selection},
+    outside_headers,
     prepare::output_base,
 };
 use crate::{
     bazel::{Job, Options, Session, generated::Generated},
     formats::tflite::Registered,
-    host::{
-        self,
-        sysroot::{self, CrossClang},
-    },
+    host::{self, sysroot},
     package::{self, header_check, headers},
     recipe::{
         matrix::Name,
@@ -88,7 +86,7 @@ impl<'a> BuildTree<'a> {
         output_base(self.plan, self.downloads.cache)
     }
 
-    /// Gives the tree the target's patches and operators, and no others, and its toolchain if that is generated.
+    /// Gives the tree the target's patches and operators, and no others. Installs its sysroots.
     pub fn patch(&mut self, target: &TargetPlan) -> Result<Patched> {
         let mut patches = self.work_tree.apply(&target.patches, self.downloads)?;
         let Selection { operators, patch } = operators::select(self.plan, target, self.work_tree.path())?;
@@ -98,10 +96,21 @@ impl<'a> BuildTree<'a> {
         for needed in sysroot::needed_by(target) {
             sysroot::install(&needed, self.downloads)?;
         }
-        if let Some(clang) = CrossClang::of(target)? {
-            self.generated()?.write_toolchain(&clang)?;
-        }
         Ok(Patched { patches, operators })
+    }
+
+    /// The invocation as Bazel gets it, with the patched repositories and with its toolchain in the tree.
+    pub fn prepare(&mut self, target: &TargetPlan, planned: &Invocation, overrides: &Overrides) -> Result<Invocation> {
+        let mut invocation = planned.clone();
+        invocation.repositories.extend(overrides.clone());
+        if let Some(sysroot) = planned.sysroot {
+            let generated = self.generated()?;
+            let headers = outside_headers::allow(&mut invocation, &self.output_base())?;
+            for (name, folder) in generated.write_toolchain(target, sysroot, &headers)? {
+                invocation.repositories.insert(name.parse().map_err(anyhow::Error::msg)?, folder);
+            }
+        }
+        Ok(invocation)
     }
 
     /// Finds, before any compile, what would stop the patched source from being packaged.
@@ -159,12 +168,6 @@ pub fn fetch_repository(
         || format!("`{}` builds nothing, so it has no repository `{name}`; narrow the patch's `when`", target.name);
     let invocation = target.invocations.first().with_context(prebuilt)?;
     session.fetch_repository(&job(plan, target, 0, invocation), name)
-}
-
-pub fn with_overrides(invocation: &Invocation, overrides: &Overrides) -> Invocation {
-    let mut invocation = invocation.clone();
-    invocation.repositories.extend(overrides.clone());
-    invocation
 }
 
 /// Gives the target's invocation at `index` a title and a log that no other has, such as `android arm64-v8a 2`.

@@ -3,24 +3,20 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
 use super::{
     build_tree::{self, BuildTree, Overrides, Patched},
-    cc_library::Maker,
+    cc_library, invocation, java,
     keys::{InvocationKey, TargetKeys},
     prebuilt,
     results::{Outputs, ResultCache},
 };
 use crate::{
-    bazel::{self, Actions, Job},
-    formats::{platform::Profile, tflite::Registered, version::Dotted},
+    bazel::{self, Actions},
+    formats::{tflite::Registered, version::Dotted},
     host::sysroot,
-    package::debug::symbols::{self, SplitContext},
-    recipe::{
-        matrix::LibraryKind,
-        plan::{Flag, Invocation, TargetPlan},
-    },
+    recipe::plan::{Flag, Invocation, TargetPlan},
     store::{
         built::{Built, Interface, Linked},
         dist::PatchRecord,
@@ -37,7 +33,7 @@ pub struct Compiled {
     pub operators: Vec<Registered>,
     /// `None` where every library is prebuilt.
     pub bazel: Option<Dotted>,
-    /// Holds the prebuilt libraries that `built` names.
+    /// Holds the prebuilt libraries and the classes that `built` names.
     _prebuilt: Scratch,
 }
 
@@ -59,6 +55,9 @@ pub fn target(
         so_far => so_far,
     };
     let mut built = prebuilt::take_all(target, unpacked.path(), runner.build_tree.downloads)?;
+    for library in 0..target.libraries.len() {
+        built.extend(runner.classes(library, keys, unpacked.path())?);
+    }
     let (mut linked, mut interfaces, mut bazel) = (BTreeSet::new(), Vec::<Interface>::new(), None);
     for (index, key) in keys.invocations.iter().enumerate() {
         let made = runner.outputs(index, key)?;
@@ -84,7 +83,7 @@ pub fn target(
             linked.extend(runner.linked(index, key)?);
         }
     }
-    if let Some(sysroot) = &target.sysroot {
+    if let Some(sysroot) = &target.sysroot() {
         linked.extend(sysroot::linked_runtime(sysroot)?);
     }
     built.sort_by_key(|each| each.library);
@@ -127,9 +126,26 @@ impl Runner<'_, '_> {
         let job = build_tree::job(self.build_tree.plan, self.target, index, &invocation);
         let scratch = self.build_tree.scratch()?;
         let staged = scratch.path().join("made");
-        let made = run(self.build_tree, self.target, &job, &staged, self.actions)?;
+        let made = invocation::run(self.build_tree, self.target, &job, &staged, self.actions)?;
         self.build_tree.work_tree.ensure_unedited()?;
         self.results.keep_outputs(&key.outputs, &staged, Outputs { repository_patches, exports: Some(exports), ..made })
+    }
+
+    fn classes(&mut self, library: usize, keys: &TargetKeys, folder: &Utf8Path) -> Result<Option<Built>> {
+        let (labels, mut labelled) = (java::labels(self.target, library), Vec::new());
+        if let (false, Some(first)) = (labels.is_empty(), keys.invocations.first()) {
+            let key = Sha256::of_value(&(first.outputs, labels))?;
+            labelled = match self.results.answer(&key) {
+                Some(known) => known,
+                None => {
+                    let (invocation, _) = self.invocation(0, first)?;
+                    let listed = java::ask_bazel(self.build_tree, self.target, Some(&invocation), library)?;
+                    self.results.keep_answer(&key, &listed)?;
+                    listed
+                }
+            };
+        }
+        java::compile(self.build_tree, self.target, library, &labelled, folder)
     }
 
     /// Asks Bazel, which only analyses, unless the cache or the labels tell.
@@ -139,11 +155,10 @@ impl Runner<'_, '_> {
                 return Ok(!made.interfaces.is_empty());
             }
             for (&library, label) in &self.target.invocations[index].labels {
-                let kind = self.target.libraries[library].kind;
-                let names_a_file = [".so", ".dll", ".dylib"].iter().any(|extension| label.contains(extension));
-                if names_a_file || !matches!(kind, LibraryKind::Shared | LibraryKind::Static) {
+                if !cc_library::is_candidate(&self.target.libraries[library], label) {
                     continue;
                 }
+                let kind = self.target.libraries[library].built_kind();
                 let (invocation, _) = self.invocation(index, key)?;
                 let job = build_tree::job(self.build_tree.plan, self.target, index, &invocation);
                 if bazel::may_be_cc_library(kind, self.target.os, &self.build_tree.session()?.outputs_of(&job, label)?)
@@ -156,14 +171,14 @@ impl Runner<'_, '_> {
     }
 
     fn linked(&mut self, index: usize, key: &InvocationKey) -> Result<Vec<Linked>> {
-        if let Some(linked) = self.results.linked(&key.outputs) {
+        if let Some(linked) = self.results.answer(&key.outputs) {
             return Ok(linked);
         }
         let (invocation, _) = self.invocation(index, key)?;
         let job = build_tree::job(self.build_tree.plan, self.target, index, &invocation);
         let failed = "cannot list the linked repositories for `package.notices` (the libraries are compiled, and kept)";
         let linked = self.build_tree.session()?.linked(&job).context(failed)?;
-        self.results.keep_linked(&key.outputs, &linked)?;
+        self.results.keep_answer(&key.outputs, &linked)?;
         Ok(linked)
     }
 
@@ -173,7 +188,7 @@ impl Runner<'_, '_> {
             Some(patched) => patched,
             None => self.repositories.insert(self.build_tree.patch_repositories(self.target)?),
         };
-        let mut invocation = build_tree::with_overrides(&self.target.invocations[index], overrides);
+        let mut invocation = self.build_tree.prepare(self.target, &self.target.invocations[index], overrides)?;
         // Bazel does not notice that such a script has changed, but it runs actions again if their variables do.
         if let Some(hash) = key.scripts {
             let flag = |name| Flag::new(format!("--{name}=SLIPWAY_SCRIPTS={}", hash.short()), "a tool is a script");
@@ -181,58 +196,4 @@ impl Runner<'_, '_> {
         }
         Ok((invocation, patches.clone()))
     }
-}
-
-/// Builds, and copies the results into `staged` before the next build can replace them.
-fn run(
-    build_tree: &mut BuildTree<'_>,
-    target: &TargetPlan,
-    job: &Job<'_>,
-    staged: &Utf8Path,
-    actions: &mut Actions,
-) -> Result<Outputs> {
-    let plan = build_tree.plan;
-    build_tree.downloads.progress.step(&format!("{}: building", job.title));
-    let finished = build_tree.session()?.build(job)?;
-    *actions += finished.actions();
-
-    let (mut all, mut interfaces) = (Vec::new(), Vec::new());
-    for (&library, label) in &job.invocation.labels {
-        let (folder, scratch) = (staged.join(library.to_string()), build_tree.scratch()?);
-        let (kind, groups) = (target.libraries[library].kind, finished.groups(label));
-        let mut completed = None;
-        if bazel::may_be_cc_library(kind, target.os, &groups) {
-            completed = Maker { build_tree, target, job, library, actions }.make(&folder, scratch.path())?;
-        }
-        let products = match completed {
-            Some((products, interface)) => {
-                interfaces.push(interface);
-                products
-            }
-            None => bazel::pick(label, kind, target.os, &groups)?,
-        };
-        let copy = |file: Utf8PathBuf| copy_into(&file, &folder);
-        let mut built = Built {
-            library,
-            arch: job.invocation.arch,
-            file: copy(products.file)?,
-            import_library: products.import_library.map(copy).transpose()?,
-            symbols: products.pdb.map(copy).transpose()?,
-        };
-        if plan.profile == Profile::Debug || target.symbols_archive.is_some() {
-            let (exec_root, llvm_bin) = (finished.exec_root(), target.llvm_bin.as_deref());
-            built = symbols::split(built, &SplitContext { plan, target, exec_root, llvm_bin, folder: &folder })?;
-        }
-        all.push(built);
-    }
-    let bazel = build_tree.session()?.launcher.version.clone();
-    Ok(Outputs { built: all, interfaces, exports: None, repository_patches: Vec::new(), bazel })
-}
-
-/// By content, because Bazel's outputs are read-only.
-fn copy_into(file: &Utf8Path, folder: &Utf8Path) -> Result<Utf8PathBuf> {
-    let copy = folder.join(file.file_name().with_context(|| format!("Bazel's output `{file}` has no name"))?);
-    fs_err::create_dir_all(folder)?;
-    std::io::copy(&mut fs_err::File::open(file)?, &mut fs_err::File::create(&copy)?)?;
-    Ok(copy)
 }

@@ -62,8 +62,9 @@ pub fn target(
     progress.step(&format!("{}: packaging and auditing", target.name));
     let (scratch, staged) = (build_tree.scratch()?, build_tree.scratch()?);
     let Compiled { built, linked, interfaces, .. } = compiled;
-    let inputs = Inputs { plan, target, built, linked, tree: build_tree.work_tree.path(), scratch: scratch.path() };
-    let Packaged { mut assembled, entry_headers } = package::assemble_with(&inputs, interfaces)?;
+    let inputs =
+        Inputs { plan, target, built, linked, interfaces, tree: build_tree.work_tree.path(), scratch: scratch.path() };
+    let Packaged { mut assembled, entry_headers } = package::assemble_with(&inputs)?;
     build_tree.warn(target, &assembled.warnings);
     if plan.profile == Profile::Debug {
         debug::add_to_debug_archive(&mut assembled.entries, target, built)?;
@@ -81,8 +82,14 @@ pub fn target(
     let report = audit::check_target(plan, target, &archive, &assembled.members, symbols.as_deref())?;
     let audit = report.record();
     let (failed, reasons) = if report.passed() {
-        let trial =
-            Trial { build_tree, target, assembled: &assembled, entry_headers: &entry_headers, archive: &archive };
+        let trial = Trial {
+            build_tree,
+            target,
+            assembled: &assembled,
+            entry_headers: &entry_headers,
+            interfaces,
+            archive: &archive,
+        };
         (Check::Trial, trial.run(folder, remote)?)
     } else {
         (Check::Audit, report.findings.iter().map(ToString::to_string).collect())

@@ -118,7 +118,9 @@ impl<'a> Freshness<'a> {
     ) -> Result<Option<Stale>> {
         let stale = |reason: Reason| Stale { target: record.target.clone(), profile: record.profile, reason };
         let Some(built) = self.folder.fingerprint(&record.target, record.profile)? else {
-            return Ok((record.recipe != plan.recipe).then(|| stale(Reason::AnotherRecipe)));
+            // Nothing says which generated toolchain made such a record.
+            let is_other = record.recipe != plan.recipe || target.sysroot().is_some();
+            return Ok(is_other.then(|| stale(Reason::AnotherRecipe)));
         };
         let mut changed = built.changed_settings(&inputs::settings(plan, target)?);
         if source.is_some_and(|now| now != record.source.id.content()) {

@@ -1,19 +1,24 @@
 //! Lists and hashes the inputs of one target, and nothing that only another target reads.
 
-use std::{collections::BTreeMap, io::Read};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::Read,
+};
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
 
+use super::outside_headers;
 use crate::{
     bazel,
     check::{link_test, smoke},
     formats::platform::{Os, Profile},
+    host,
     package::sign::Rules,
     recipe::{
         matrix::{PackageRule, When, one_or_many},
-        plan::{Flag, Invocation, Operators, Origin, Plan, Source, TargetPlan},
+        plan::{Flag, Invocation, NDK_VARIABLE, Operators, Origin, Plan, Source, TargetPlan},
     },
     source::{self, Hashed, ProjectFolders},
     store::{
@@ -51,6 +56,13 @@ pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<String, Sha
     for (name, value) in values {
         settings.insert(name.to_owned(), Sha256::of_value(&value)?);
     }
+    if let Some(sysroot) = target.sysroot() {
+        settings.insert("the generated toolchain".to_owned(), bazel::generated::toolchain_identity(&sysroot));
+    }
+    let aars = Vec::from_iter(target.libraries.iter().flat_map(|library| &library.aar));
+    if !aars.is_empty() {
+        settings.insert("`aar`".to_owned(), Sha256::of_value(&aars)?);
+    }
     // These two count only where they are used, so that a record from before them stays current.
     if target.operators != Operators::default() {
         settings.insert("`models` or its operators".to_owned(), Sha256::of_value(&target.operators)?);
@@ -67,6 +79,7 @@ fn libraries(target: &TargetPlan) -> Value {
     let libraries = target.libraries.iter().map(|library| {
         let origin = match &library.origin {
             Origin::Bazel { label } => json!(label),
+            Origin::Java => Value::Null,
             Origin::Prebuilt { sha256, member, .. } => json!([sha256, member]),
         };
         json!([origin, library.kind, library.name, library.exports])
@@ -153,9 +166,8 @@ impl<'a> Hasher<'a> {
             read.push(self.read(plan, folder, PathKind::Repository).with_context(failed)?);
         }
         let tree = source::tree_path(plan, self.downloads.cache);
-        let named = bazel::named_paths(invocation, &tree);
         for path in
-            named.iter().map(Utf8PathBuf::as_path).chain(invocation.project_paths.named()).filter(|path| path.exists())
+            bazel::named_paths(invocation, &tree).iter().chain(&unwatched(invocation)?).filter(|path| path.exists())
         {
             let unreadable = || format!("cannot read `{path}`, which a flag or a variable names");
             read.push(self.read(plan, path, kind_of(path)).with_context(unreadable)?);
@@ -195,7 +207,7 @@ impl<'a> Hasher<'a> {
         for script in scripts(invocation) {
             hashes.push(self.hash(plan, &script, PathKind::File)?.key);
         }
-        for path in invocation.project_paths.named().filter(|path| path.exists()) {
+        for path in &unwatched(invocation)? {
             hashes.push(self.hash(plan, path, kind_of(path))?.key);
         }
         Ok((!hashes.is_empty()).then(|| Sha256::of(hashes.concat())))
@@ -204,6 +216,13 @@ impl<'a> Hasher<'a> {
     fn read(&mut self, plan: &Plan, path: &Utf8Path, kind: PathKind) -> Result<ReadPath> {
         Ok(ReadPath { stored: stored_path(plan, path), kind, hashed: self.hash(plan, path, kind)? })
     }
+}
+
+/// The files and folders that flags give to the compiler or another tool, behind Bazel's back.
+fn unwatched(invocation: &Invocation) -> Result<BTreeSet<Utf8PathBuf>> {
+    let mut paths = outside_headers::of(invocation)?;
+    paths.extend(invocation.project_paths.named().filter(|path| path.exists()).map(Utf8Path::to_owned));
+    Ok(paths)
 }
 
 fn kind_of(path: &Utf8Path) -> PathKind {
@@ -237,6 +256,7 @@ fn scripts(invocation: &Invocation) -> Vec<Utf8PathBuf> {
         let path: Option<Utf8PathBuf> = match name.as_str() {
             "CC" | "CXX" => which::which(&value).ok().and_then(|found| found.try_into().ok()),
             "LLVM_BIN" => Some(Utf8Path::new(&value).join("clang")),
+            NDK_VARIABLE => Some(host::ndk::bin(value.as_str().into()).join("clang")),
             _ => Some(value.into()),
         };
         scripts.extend(path.filter(|path| path.is_absolute() && is_script(path)));

@@ -104,12 +104,15 @@ impl<'a> Keys<'a> {
     }
 
     fn outputs_key(&self, target: &TargetPlan, invocation: &Invocation, paths: &[ReadPath]) -> Result<Sha256> {
-        let libraries = invocation.labels.iter().map(|(index, label)| (index, label, target.libraries[*index].kind));
+        let libraries = invocation.labels.iter().map(|(index, label)| {
+            let library = &target.libraries[*index];
+            (index, label, library.kind, library.built_kind())
+        });
         Sha256::of_value(&json!({
             "slipway": VERSION,
             "bazel": (&self.plan.bazel, &self.chosen_bazel),
             "tools": target.tool_versions,
-            "toolchain": target.sysroot.as_ref().map(bazel::generated::toolchain_identity),
+            "toolchain": invocation.sysroot.as_ref().map(bazel::generated::toolchain_identity),
             "source": self.source_key,
             "patches": Vec::from_iter(target.patches.iter().map(|patch| (&patch.id, patch.sha256))),
             "operators": operators::wanted(self.plan, target)?,

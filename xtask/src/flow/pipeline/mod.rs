@@ -12,8 +12,11 @@ mod compile;
 mod finish;
 mod freshness;
 mod inputs;
+mod invocation;
+mod java;
 mod keys;
 mod operators;
+mod outside_headers;
 mod prebuilt;
 mod prepare;
 mod results;
@@ -164,7 +167,7 @@ pub fn fetch(plan: &Plan, downloads: &Downloads<'_>) -> Result<()> {
         build_tree.patch(target)?;
         let (overrides, _) = build_tree.patch_repositories(target)?;
         for (index, invocation) in target.invocations.iter().enumerate() {
-            let invocation = build_tree::with_overrides(invocation, &overrides);
+            let invocation = build_tree.prepare(target, invocation, &overrides)?;
             build_tree.session()?.fetch(&build_tree::job(plan, target, index, &invocation))?;
         }
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{
     formats::version::Dotted,
     store::{
-        built::{Built, Interface, Linked},
+        built::{Built, Interface},
         cache::{Area, Cache},
         dist::{PatchRecord, TargetRecord},
     },
@@ -70,13 +70,13 @@ impl ResultCache {
         Ok(relocate(index.made, "".into(), &entry))
     }
 
-    /// The repositories that the invocation with this key links.
-    pub fn linked(&self, key: &Sha256) -> Option<Vec<Linked>> {
-        read(&self.entry(key).with_extension("linked.json"))
+    /// What Bazel answered to the query with this key.
+    pub fn answer<T: DeserializeOwned>(&self, key: &Sha256) -> Option<T> {
+        read(&self.entry(key).with_extension("answer.json"))
     }
 
-    pub fn keep_linked(&self, key: &Sha256, linked: &[Linked]) -> Result<()> {
-        files::write(&self.entry(key).with_extension("linked.json"), serde_json::to_vec(linked)?)
+    pub fn keep_answer(&self, key: &Sha256, answer: &impl Serialize) -> Result<()> {
+        files::write(&self.entry(key).with_extension("answer.json"), serde_json::to_vec(answer)?)
     }
 
     /// Named by half of the key, since Windows limits the length of a path.

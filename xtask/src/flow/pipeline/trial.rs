@@ -6,14 +6,15 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::{baseline::Baseline, build_tree::BuildTree};
 use crate::{
     check::{
-        link_test,
+        declarations, link_test,
         smoke::{self, LastRelease},
     },
     flow::remote::Remote,
     formats::{archive::Entries, platform::Profile},
+    host::sysroot::CrossClang,
     package::Assembled,
     recipe::{matrix::LibraryKind, plan::TargetPlan},
-    store::dist::ReleaseFolder,
+    store::{built::Interface, dist::ReleaseFolder},
     util::files::{self, RelPath},
 };
 
@@ -22,6 +23,7 @@ pub struct Trial<'a, 'w> {
     pub target: &'a TargetPlan,
     pub assembled: &'a Assembled,
     pub entry_headers: &'a [RelPath],
+    pub interfaces: &'a [Interface],
     pub archive: &'a Utf8Path,
 }
 
@@ -38,7 +40,18 @@ impl Trial<'_, '_> {
         if let Err(error) = self.smoke_test(baseline.as_ref(), scratch.path()).and_then(|()| self.link_test()) {
             reasons.push(format!("{error:#}"));
         }
+        self.build_tree.warn(self.target, &self.undefined_functions()?);
         Ok(reasons)
+    }
+
+    fn undefined_functions(&self) -> Result<Vec<String>> {
+        let Some(clang) = CrossClang::of(self.target)? else { return Ok(Vec::new()) };
+        let plan = self.build_tree.plan;
+        let rules = plan.packaging.rules_for(&self.target.subject(plan));
+        let of_rules = rules.iter().flat_map(|rule| &rule.defines).map(ToString::to_string);
+        let defines = Vec::from_iter(of_rules.chain(self.interfaces.iter().flat_map(|it| it.defines.clone())));
+        let reader = declarations::Reader { clang: &clang, defines: &defines };
+        reader.check_archive(&self.assembled.entries, self.entry_headers, self.build_tree.scratch()?.path())
     }
 
     /// `None` unless a bound asks for it, and there is one.

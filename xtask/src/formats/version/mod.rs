@@ -85,6 +85,11 @@ impl Dotted {
         self.0.get(index).copied().unwrap_or(0)
     }
 
+    /// 12.3.0 starts with 12 and with 12.3, but not with 1.
+    pub fn starts_with(&self, start: &Self) -> bool {
+        start.0.iter().enumerate().all(|(index, number)| self.part(index) == *number)
+    }
+
     /// The first three numbers.
     pub fn semver(&self) -> Version {
         Version::new(self.part(0).into(), self.part(1).into(), self.part(2).into())

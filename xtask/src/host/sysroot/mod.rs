@@ -1,13 +1,19 @@
 //! The system headers, C library and C++ library that `toolchain: generated` compiles against.
 
 mod clang;
+mod gnu;
+mod ndk;
 mod packages;
 mod unpack;
+mod xcode;
 
 use anyhow::{Context, Result, anyhow};
 use camino::Utf8PathBuf;
 
-pub(crate) use self::{clang::CrossClang, packages::identity};
+pub(crate) use self::{
+    clang::{CrossClang, compiler_folder},
+    packages::identity,
+};
 use crate::{
     formats::platform::{Cpu, Os},
     recipe::plan::{Plan, Sysroot, TargetPlan},
@@ -32,13 +38,14 @@ pub(crate) fn is_installed(sysroot: &Sysroot) -> bool {
 
 /// The sysroot of the programs that a build compiles and then runs, such as code generators.
 pub(crate) fn for_tools(of_target: &Sysroot) -> Option<Sysroot> {
-    of_target.for_tools_on(Cpu::host()?)
+    of_target.for_tools_on(Os::HOST, Cpu::host()?)
 }
 
-/// The target's own, and that of its tools.
+/// Those that Slipway must install for the target and for its tools. The others come with their compilers.
 pub(crate) fn needed_by(target: &TargetPlan) -> Vec<Sysroot> {
-    let Some(own) = target.sysroot else { return Vec::new() };
-    [own].into_iter().chain(for_tools(&own).filter(|tools| *tools != own)).collect()
+    let Some(own) = target.sysroot() else { return Vec::new() };
+    let used = [own].into_iter().chain(for_tools(&own).filter(|tools| *tools != own));
+    used.filter(|sysroot| !packages::of(sysroot).is_empty()).collect()
 }
 
 pub(crate) fn missing(plan: &Plan) -> Vec<Sysroot> {
@@ -77,7 +84,7 @@ pub(crate) fn install(sysroot: &Sysroot, downloads: &Downloads<'_>) -> Result<()
 /// The parts of the sysroot that are linked in, and whose licences ask for a notice.
 pub(crate) fn linked_runtime(sysroot: &Sysroot) -> Result<Vec<Linked>> {
     let mut linked = Vec::new();
-    for (name, license) in MINGW_LICENSES.iter().filter(|_| sysroot.os == Os::Windows) {
+    for (name, license) in MINGW_LICENSES.iter().filter(|_| sysroot.os() == Os::Windows) {
         let text = fs_err::read_to_string(folder(sysroot)?.join(license))?;
         linked.push(Linked { repository: (*name).to_owned(), licenses: vec![text] });
     }

@@ -25,10 +25,12 @@ impl Package {
 }
 
 pub(super) fn of(sysroot: &Sysroot) -> Vec<Package> {
-    let system = format!("{}-{}", sysroot.os, sysroot.cpu);
+    let system = format!("{}-{}", sysroot.os(), sysroot.cpu());
     let mut groups = vec![system.clone()];
-    groups.extend(sysroot.glibc.map(|glibc| format!("{system}-glibc-{glibc}")));
-    groups.extend(sysroot.egl.then(|| format!("{system}-egl")));
+    if let Sysroot::Glibc { version, egl, .. } = sysroot {
+        groups.push(format!("{system}-glibc-{version}"));
+        groups.extend(egl.then(|| format!("{system}-egl")));
+    }
 
     let mut packages = Vec::new();
     for line in PINS.lines() {
@@ -49,13 +51,13 @@ pub(crate) fn identity(sysroot: &Sysroot) -> Sha256 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::platform::{Cpu, Os};
+    use crate::formats::platform::Cpu;
 
     #[test]
     fn each_linux_sysroot_has_its_own_c_library_and_a_cxx_library() {
         for (cpu, spelt) in [(Cpu::X86_64, "64"), (Cpu::Arm64, "aarch64")] {
             for glibc in ["2.17", "2.28", "2.34"] {
-                let sysroot = Sysroot::choose(Os::Linux, cpu, Some(&glibc.parse().unwrap()), false).unwrap();
+                let sysroot = Sysroot::Glibc { cpu, version: glibc.parse().unwrap(), egl: false };
                 let packages = of(&sysroot);
                 let count = |start: &str| packages.iter().filter(|it| it.path.starts_with(start)).count();
                 assert_eq!(count("noarch/sysroot"), 1);

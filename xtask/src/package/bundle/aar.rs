@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use wildmatch::WildMatch;
 
 use super::{
     Bundling, Written,
@@ -31,7 +32,10 @@ pub struct NativeFile<'a> {
 
 pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let project = bundling.project;
-    let libraries: Vec<&Library> = bundling.inputs.libraries.iter().collect();
+    let skipped = project.bundles.aar.iter().flat_map(|settings| &settings.skip);
+    let is_skipped = |library: &Library| skipped.clone().any(|pattern| WildMatch::new(pattern).matches(&library.name));
+    let libraries: Vec<&Library> = bundling.inputs.libraries.iter().filter(|library| !is_skipped(library)).collect();
+    ensure!(!libraries.is_empty(), "`bundles.aar.skip` leaves out every library; narrow it");
     let mut manifest = manifest(bundling, BundleKind::Aar, &libraries)?;
     let stated = project.bundles.aar.as_ref().and_then(|settings| settings.package.as_ref());
     manifest.package = stated.map(ToString::to_string).or(manifest.package).or(Some(project.java_package()));

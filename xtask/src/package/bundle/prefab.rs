@@ -7,13 +7,14 @@ use super::{
     Project,
     aar::{DEFAULT_API_LEVEL, NativeFile, add_once},
     json_file,
+    library::{Form, Library},
 };
 use crate::{
     formats::{
         archive::{Entries, rel},
         binary::Slice,
     },
-    package::{bare_name, consumers::release_in_integers},
+    package::{bare_name, consumers::release_in_integers, headers},
 };
 
 /// Prefab wants an NDK version even where nothing records one. This one excludes no consumer.
@@ -34,7 +35,7 @@ pub fn add(
         let module = format!("prefab/modules/{}", module_name(file, files));
         let about = json!({ "export_libraries": [], "library_name": library_name });
         add_once(aar, &format!("{module}/module.json"), &json_file(&about)?, file.library)?;
-        for (path, header) in file.library.headers.iter() {
+        for (path, header) in headers_of(file.library)?.iter() {
             add_once(aar, &format!("{module}/include/{path}"), header, file.library)?;
         }
         let folder = format!("{module}/libs/android.{}", file.abi);
@@ -42,6 +43,17 @@ pub fn add(
         add_once(aar, &format!("{folder}/{}", file.name), &file.content, file.library)?;
     }
     Ok(())
+}
+
+/// An AAR's own headers say what its JNI library has, if they are whole. Its target's may be other libraries' too.
+fn headers_of(library: &Library) -> Result<Entries> {
+    if let Form::Aar(aar) = &library.form {
+        let own = aar.within("headers");
+        if !own.is_empty() && headers::are_whole(&own)? {
+            return Ok(own);
+        }
+    }
+    Ok(library.headers.clone())
 }
 
 /// A static library needs a suffix if a shared one has the same name.
@@ -71,10 +83,7 @@ fn abi_json(file: &NativeFile<'_>, min_sdk: Option<u32>) -> Result<serde_json::V
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        formats::{archive::Content, platform::Os},
-        package::bundle::library::{Form, Library},
-    };
+    use crate::formats::{archive::Content, platform::Os};
 
     #[test]
     fn a_static_module_gets_a_suffix_only_beside_a_shared_one() {

@@ -28,7 +28,7 @@ fn text(inputs: &Inputs<'_>, name: &str, library: &Linkable, usage: &Usage) -> S
     cflags.extend(usage.defines.iter().map(|define| format!("-D{}", escape(define))));
 
     let os = inputs.target.os;
-    let is_mingw = os == Os::Windows && inputs.target.sysroot.is_some();
+    let is_mingw = os == Os::Windows && inputs.target.sysroot().is_some();
     let mut libs = Vec::new();
     if let Some(flags) = link_flags(library, os, is_mingw) {
         libs.push(flags);

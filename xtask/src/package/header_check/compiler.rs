@@ -11,9 +11,9 @@ use crate::{
         platform::{Arch, Cpu, Os},
         version::Dotted,
     },
-    host::sysroot::CrossClang,
+    host::{self, sysroot::CrossClang},
     recipe::{
-        matrix::{Compiler, Language},
+        matrix::{Compiler, Language, Tool},
         plan::{self, TargetPlan},
     },
     util::files::{self, RelPath},
@@ -21,9 +21,6 @@ use crate::{
 
 /// The folder of the headers, in the one where the compiler runs.
 pub const INCLUDE: &str = "include";
-
-/// The oldest API level that every supported NDK has.
-const OLDEST_ANDROID: u32 = 21;
 
 pub struct HeaderCompiler {
     command: Command,
@@ -123,12 +120,11 @@ impl Dialect {
 fn targets_own(target: &TargetPlan) -> Option<Command> {
     let variable = |name: &str| Some(target.invocations.first()?.env.get(name)?.value.clone());
     let arch = *target.archs.first()?;
+    if let Ok(Some(clang)) = CrossClang::of(target) {
+        return Some(Command { cxx_args: clang.cxx_args.clone(), ..gnu(clang.program().into(), clang.compile_args)? });
+    }
     match target.compiler {
         Compiler::Gcc | Compiler::Clang if target.os == Os::HOST => gnu(variable("CC")?.into(), Vec::new()),
-        Compiler::Llvm => {
-            let clang = CrossClang::of(target).ok()??;
-            Some(Command { cxx_args: clang.cxx_args(), ..gnu(clang.program().into(), clang.compile_args())? })
-        }
         Compiler::Ndk => ndk_clang(variable("ANDROID_NDK_HOME")?.as_str().into(), target, arch),
         Compiler::Xcode => xcode_clang(variable("DEVELOPER_DIR")?, target.os, arch),
         Compiler::Msvc => visual_cxx(arch.cpu),
@@ -137,7 +133,7 @@ fn targets_own(target: &TargetPlan) -> Option<Command> {
 }
 
 fn any_on_this_host(target: &TargetPlan) -> Option<Command> {
-    let llvm = target.llvm_bin.iter().map(|bin| bin.join("clang").into());
+    let llvm = target.tool_path(Tool::Llvm).into_iter().map(|bin| bin.join("clang").into());
     let mut programs = llvm.chain(["cc", "clang", "gcc"].map(PathBuf::from));
     programs.find_map(|program| gnu(program, Vec::new())).or_else(|| visual_cxx(Cpu::host()?))
 }
@@ -153,11 +149,9 @@ fn gnu(program: PathBuf, args: Vec<String>) -> Option<Command> {
 }
 
 fn ndk_clang(ndk: &Utf8Path, target: &TargetPlan, arch: Arch) -> Option<Command> {
-    let level = target.min_os.clone().unwrap_or_else(|| Dotted::new([OLDEST_ANDROID]));
+    let level = target.min_os.clone().unwrap_or_else(|| Dotted::new([plan::OLDEST_API_LEVEL]));
     let args = vec![format!("--target={}", plan::triple(Os::Android, arch, &level))];
-    // The one folder in here is named for the host.
-    let prebuilt = ndk.join("toolchains").join("llvm").join("prebuilt");
-    prebuilt.read_dir().ok()?.flatten().find_map(|host| gnu(host.path().join("bin").join("clang"), args.clone()))
+    gnu(host::ndk::bin(ndk).join("clang").into(), args)
 }
 
 fn xcode_clang(developer_dir: String, os: Os, arch: Arch) -> Option<Command> {

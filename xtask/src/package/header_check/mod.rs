@@ -26,7 +26,11 @@ pub(crate) fn check(
 ) -> Result<Vec<String>> {
     let rules = plan.packaging.rules_for(&target.subject(plan));
     let mut missing_includes = Vec::new();
-    let shipped = headers::collect_from(sources, &target.headers, &rules, &mut missing_includes)?;
+    let aars = target.libraries.iter().flat_map(|library| &library.aar);
+    let of_aars = Vec::from_iter(aars.flat_map(|aar| aar.headers.clone()));
+    let listed = [target.headers.as_slice(), &of_aars].concat();
+    let shipped = headers::collect_from(sources, &listed, &rules, &mut missing_includes)?;
+    shipped.ensure_edits_used()?;
     let required = rules.iter().rev().find_map(|rule| rule.header_languages.as_deref());
     if shipped.entry_headers.is_empty() || required.is_some_and(<[Language]>::is_empty) {
         return Ok(Vec::new());
@@ -42,9 +46,12 @@ pub(crate) fn check(
 
     let mut warnings = Vec::new();
     for header in &shipped.entry_headers {
+        // The languages that a rule requires are those of the archive's own headers.
+        let is_only_of_aar = of_aars.contains(header) && !target.headers.contains(header);
+        let required = required.filter(|_| !is_only_of_aar);
         let Some(rejection) = try_languages(&compiler, header, required, scratch)? else { continue };
         let Rejection { language, reason } = &rejection;
-        if target.headers.is_empty() {
+        if listed.is_empty() {
             warnings.push(format!("`{header}` does not compile alone; list the public ones in `headers`: {reason}"));
             continue;
         }

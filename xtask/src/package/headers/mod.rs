@@ -7,13 +7,16 @@ mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use camino::Utf8Path;
 use regex::bytes::{NoExpand, Regex};
 use wildmatch::WildMatch;
 
 pub(crate) use self::sources::Sources;
-use self::{include::includes, sources::Search};
+use self::{
+    include::{Include, includes},
+    sources::Search,
+};
 use crate::{
     formats::archive::Entries,
     recipe::matrix::{HeaderEdit, PackageRule},
@@ -27,13 +30,27 @@ pub fn collect(
     rules: &[&PackageRule],
     warnings: &mut Vec<String>,
 ) -> Result<Entries> {
-    Ok(collect_from(&Sources { tree, interfaces: &[] }, entry_headers, rules, warnings)?.entries)
+    let collected = collect_from(&Sources { tree, interfaces: &[] }, entry_headers, rules, warnings)?;
+    collected.ensure_edits_used()?;
+    Ok(collected.entries)
 }
 
 /// Paths are from `include/`.
 pub(crate) struct Collected {
     pub entries: Entries,
     pub entry_headers: Vec<RelPath>,
+    unused_edits: Vec<HeaderEdit>,
+}
+
+impl Collected {
+    pub fn ensure_edits_used(&self) -> Result<()> {
+        let Some(edit) = self.unused_edits.first() else { return Ok(()) };
+        bail!(
+            "no packaged header that matches `{}` has the text `{}`; correct `replace_in_headers` or narrow its `when`",
+            edit.files.as_deref().unwrap_or("*"),
+            edit.find
+        )
+    }
 }
 
 pub(crate) fn collect_from(
@@ -74,10 +91,26 @@ pub(crate) fn collect_from(
         entries.add_bytes(path.clone(), text)?;
         origins.insert(path, header);
     }
-    for edit in &edits {
-        edit.ensure_used()?;
+    let unused_edits = edits.iter().filter(|edit| !edit.is_used).map(|edit| edit.spec.clone()).collect();
+    Ok(Collected { entries, entry_headers, unused_edits })
+}
+
+/// The names that a header includes in quotes, in any branch.
+pub(crate) fn quoted_includes(text: &[u8]) -> Vec<String> {
+    includes(text).into_iter().filter(|include| include.quoted).map(|include| include.name).collect()
+}
+
+/// Whether all that these headers always include in quotes is among them.
+pub(crate) fn are_whole(headers: &Entries) -> Result<bool> {
+    for (path, content) in headers.iter() {
+        let is_there =
+            |include: &Include| include.candidates(path, &[]).iter().any(|it| headers.get(it.as_str()).is_some());
+        if includes(&content.read()?).iter().any(|include| include.quoted && !include.conditional && !is_there(include))
+        {
+            return Ok(false);
+        }
     }
-    Ok(Collected { entries, entry_headers })
+    Ok(true)
 }
 
 /// Makes headers find each other with no include path, as they must in a framework.
@@ -128,16 +161,6 @@ impl<'a> Edit<'a> {
             *text = self.find.replace_all(text, NoExpand(self.spec.with.as_bytes())).into_owned();
             self.is_used = true;
         }
-    }
-
-    fn ensure_used(&self) -> Result<()> {
-        ensure!(
-            self.is_used,
-            "no packaged header that matches `{}` has the text `{}`; correct `replace_in_headers` or narrow its `when`",
-            self.files,
-            self.spec.find
-        );
-        Ok(())
     }
 }
 

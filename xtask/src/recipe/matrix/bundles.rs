@@ -194,6 +194,9 @@ pub struct AarBundle {
     pub package: Option<JavaPackage>,
     /// `false` leaves out OpenCL's `uses-native-library` entries, which old Gradle plugins reject.
     pub opencl: Option<bool>,
+    /// The file names of libraries that stay out, such as one whose code is in a JNI library too. `*` works.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skip: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! Reads and checks `matrix.yaml` and `patches/`.
 
+mod aar;
 mod added_files;
 mod bundles;
 mod debugging;
@@ -28,8 +29,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use self::added_files::AddedFile;
 pub(crate) use self::validate::{is_bazel_release, label_problem, min_os_problem, unknown_version};
 pub use self::{
-    bundles::*, debugging::*, linking::*, maven::*, needs::*, packaging::*, patch::*, publishing::*, signing::*,
-    smoke::*, spec::*, values::*, when::*,
+    aar::*, bundles::*, debugging::*, linking::*, maven::*, needs::*, packaging::*, patch::*, publishing::*,
+    signing::*, smoke::*, spec::*, values::*, when::*,
 };
 use crate::{
     formats::version::Upstream,

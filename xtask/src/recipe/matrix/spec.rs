@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SigningRule, SmokeTest, Tool, When, smoke,
-    upstream_tag::TagTemplate,
+    AarParts, Bundles, Debugging, Name, Need, OneOrMany, Packaging, Publishing, SigningRule, SmokeTest, Tool, When,
+    smoke, upstream_tag::TagTemplate,
 };
 use crate::{
     formats::{
@@ -40,6 +40,9 @@ pub struct Spec {
     /// SHA-256 of official Bazel releases that Slipway does not know, by file name.
     #[serde(default)]
     pub bazel_sha256: IndexMap<String, Sha256>,
+    /// SHA-256 of NDK and JDK downloads that Slipway does not know, by file name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub tool_sha256: IndexMap<String, Sha256>,
     #[serde(default)]
     pub package: Packaging,
     #[serde(default)]
@@ -153,6 +156,9 @@ pub struct Library {
     /// Symbols that it must export: C names, or C++ ones such as `re2::*`. `*` works. A `cc_library` exports only these.
     #[serde(default)]
     pub exports: Vec<String>,
+    /// With `kind: aar`, has Slipway assemble the archive. `label`, if there is one, is then its JNI library.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aar: Option<OneOrMany<AarParts>>,
     /// Bazel flags for this library alone.
     #[serde(default)]
     pub flags: Vec<String>,
@@ -265,6 +271,8 @@ keywords! {
         Framework = "framework",
         Privacy = "privacy",
         HeaderPadding = "header-padding",
+        Stripped = "stripped",
+        CxxRuntime = "cxx-runtime",
     }
 }
 
@@ -278,7 +286,7 @@ keywords! {
         Static = "static",
         /// A zip that holds one Apple framework.
         Framework = "framework",
-        /// An Android archive, built once for all ABIs.
+        /// An Android archive. Without the key `aar`, the upstream's own rule builds it, for all ABIs at once.
         Aar = "aar",
         /// A program, such as the library's command-line tool.
         Executable = "executable",
@@ -304,7 +312,7 @@ keywords! {
     Toolchain, "toolchain" {
         /// Bazel's own, or the one that the upstream's files and `platforms` choose.
         Upstream = "upstream",
-        /// Slipway installs a sysroot, and writes the toolchain and the platform. It implies `compiler: llvm`.
+        /// Slipway writes the toolchain and the platform, for LLVM and a sysroot that it installs, or for the NDK.
         Generated = "generated",
     }
 }

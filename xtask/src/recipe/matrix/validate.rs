@@ -38,6 +38,9 @@ pub fn check(spec: &Spec, document: &Document) -> Result<()> {
         for (index, each) in declared.libraries.iter().enumerate() {
             at(&[&"targets", name, &"libraries", &index], library(declared.os, each))?;
             at(&[&"targets", name, &"libraries", &index, &"when"], when(spec, &each.when))?;
+            for part in each.aar.iter().flat_map(|parts| parts.iter()) {
+                at(&[&"targets", name, &"libraries", &index, &"aar"], when(spec, &part.when))?;
+            }
         }
     }
     for (index, each) in spec.rules.iter().enumerate() {
@@ -98,8 +101,9 @@ fn rule(rule: &Rule) -> Result<(), Fault> {
 }
 
 fn toolchain(toolchain: Option<Toolchain>, compiler: Option<Compiler>) -> Result<(), Fault> {
-    let agrees = toolchain != Some(Toolchain::Generated) || compiler.is_none_or(|it| it == Compiler::Llvm);
-    require(agrees, "compiler", "a generated toolchain uses LLVM; write `compiler: llvm`, or remove this key")
+    let agrees = toolchain != Some(Toolchain::Generated)
+        || compiler.is_none_or(|it| matches!(it, Compiler::Llvm | Compiler::Ndk));
+    require(agrees, "compiler", "a generated toolchain uses LLVM, or the NDK on Android; remove this key")
 }
 
 fn require(sound: bool, key: &'static str, message: impl Display) -> Result<(), Fault> {
@@ -208,11 +212,12 @@ pub fn min_os_problem(os: Os, min_os: &Dotted) -> Option<String> {
 }
 
 fn library(os: Os, library: &Library) -> Result<(), Fault> {
-    require(
-        library.label.is_some() != library.prebuilt.is_some(),
-        "label",
-        "a library needs `label` or `prebuilt`, not both",
-    )?;
+    if library.aar.is_some() {
+        assembled_aar(library)?;
+    } else {
+        let has_one_origin = library.label.is_some() != library.prebuilt.is_some();
+        require(has_one_origin, "label", "a library needs `label` or `prebuilt`, not both")?;
+    }
     if let Some(problem) = library.label.as_deref().and_then(label_problem) {
         return Err(("label", problem));
     }
@@ -232,6 +237,15 @@ fn library(os: Os, library: &Library) -> Result<(), Fault> {
     let exports_nothing = library.kind != LibraryKind::Executable || library.exports.is_empty();
     require(exports_nothing, "exports", "a program exports nothing; remove this key")?;
     flags("flags", &library.flags)
+}
+
+fn assembled_aar(library: &Library) -> Result<(), Fault> {
+    require(library.kind == LibraryKind::Aar, "aar", "this key is for an Android archive; add `kind: aar`")?;
+    require(library.prebuilt.is_none(), "aar", "a prebuilt AAR ships as it is; remove `aar` or `prebuilt`")?;
+    let is_named = library.name.as_ref().is_some_and(|name| name.ends_with(".aar"));
+    require(is_named, "aar", "the archive needs a file name; add a `name` that ends in .aar")?;
+    let has_code = library.label.is_some() || (library.exports.is_empty() && library.flags.is_empty());
+    require(has_code, "aar", "`exports` and `flags` are for a JNI library; add its `label`, or remove them")
 }
 
 pub fn label_problem(label: &str) -> Option<String> {

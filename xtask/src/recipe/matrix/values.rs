@@ -5,7 +5,10 @@ use std::{borrow::Cow, fmt, marker::PhantomData, ops::Deref, str::FromStr};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
     Deserialize, Deserializer, Serialize,
-    de::{self, IntoDeserializer, value::SeqAccessDeserializer},
+    de::{
+        self, IntoDeserializer,
+        value::{MapAccessDeserializer, SeqAccessDeserializer},
+    },
 };
 
 use crate::util::keywords::written_as_text;
@@ -84,6 +87,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
 
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
                 Ok(vec![T::deserialize(text.into_deserializer())?])
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, keys: A) -> Result<Vec<T>, A::Error> {
+                Ok(vec![T::deserialize(MapAccessDeserializer::new(keys))?])
             }
 
             fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {

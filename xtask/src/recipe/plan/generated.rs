@@ -41,43 +41,105 @@ impl Glibc {
     }
 }
 
-/// The headers and libraries of one system.
+/// The lowest that every NDK from r26 can build for.
+pub(crate) const OLDEST_API_LEVEL: u32 = 21;
+
+/// BUILD files that select by flags know Android by this `--crosstool_top`.
+const ANDROID_CROSSTOOL: &str = "//external:android/crosstool";
+
+/// The headers and libraries that one slice is compiled against.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sysroot {
+pub enum Sysroot {
+    Glibc {
+        cpu: Cpu,
+        version: Glibc,
+        /// It has EGL and OpenGL ES too.
+        egl: bool,
+    },
+    Mingw,
+    Ndk {
+        cpu: Cpu,
+        api_level: u32,
+    },
+    /// Xcode's, for the programs that a build runs on a Mac.
+    MacosSdk {
+        cpu: Cpu,
+    },
+}
+
+/// What a target asks of its sysroot.
+pub(crate) struct Wanted<'a> {
     pub os: Os,
     pub cpu: Cpu,
-    /// `None` for Windows.
-    pub glibc: Option<Glibc>,
-    /// It has EGL and OpenGL ES too.
+    pub min_os: Option<&'a Dotted>,
+    pub max_glibc: Option<&'a Dotted>,
     pub egl: bool,
 }
 
 impl Sysroot {
-    /// The newest that keeps the promise of `max_glibc`.
-    pub(crate) fn choose(os: Os, cpu: Cpu, max_glibc: Option<&Dotted>, egl: bool) -> Result<Self, String> {
-        if !matches!((os, cpu), (Os::Linux, Cpu::X86_64 | Cpu::Arm64) | (Os::Windows, Cpu::X86_64)) {
-            return Err(format!(
-                "`toolchain: generated` serves Linux x86_64 and arm64, and Windows x86_64, but not {os} {cpu}; \
+    /// The newest that keeps the target's promises.
+    pub(crate) fn choose(wanted: &Wanted<'_>) -> Result<Self, String> {
+        let Wanted { os, cpu, min_os, max_glibc, egl } = *wanted;
+        let unserved = || {
+            format!(
+                "`toolchain: generated` serves Linux x86_64 and arm64, Windows x86_64 and Android, but not {os} {cpu}; \
                  narrow the rule's `when`"
-            ));
-        }
-        if egl && (os, cpu) != (Os::Linux, Cpu::X86_64) {
+            )
+        };
+        let chosen = match os {
+            Os::Linux if matches!(cpu, Cpu::X86_64 | Cpu::Arm64) => {
+                Self::Glibc { cpu, version: glibc(max_glibc)?, egl }
+            }
+            Os::Windows if cpu == Cpu::X86_64 => Self::Mingw,
+            Os::Android => Self::Ndk { cpu, api_level: api_level(min_os)? },
+            Os::Linux | Os::Windows | Os::Macos | Os::Ios => return Err(unserved()),
+        };
+        let has_egl = os == Os::Android || (os, cpu) == (Os::Linux, Cpu::X86_64);
+        if egl && !has_egl {
             return Err(format!("no generated toolchain for {os} {cpu} has `egl`; use another toolchain"));
         }
-        let glibc = match (os, max_glibc) {
-            (Os::Windows, _) => None,
-            (_, None) => Some(Glibc::USUAL),
-            (_, Some(limit)) => Some(Glibc::newest_up_to(limit).ok_or_else(|| {
-                format!("the oldest sysroot has glibc {}, which is above {limit}; raise `max_glibc`", Glibc::V2_17)
-            })?),
-        };
-        Ok(Self { os, cpu, glibc, egl })
+        Ok(chosen)
+    }
+
+    pub fn os(&self) -> Os {
+        match self {
+            Self::Glibc { .. } => Os::Linux,
+            Self::Mingw => Os::Windows,
+            Self::Ndk { .. } => Os::Android,
+            Self::MacosSdk { .. } => Os::Macos,
+        }
+    }
+
+    pub fn cpu(&self) -> Cpu {
+        match *self {
+            Self::Glibc { cpu, .. } | Self::Ndk { cpu, .. } | Self::MacosSdk { cpu } => cpu,
+            Self::Mingw => Cpu::X86_64,
+        }
+    }
+
+    pub fn glibc(&self) -> Option<Glibc> {
+        if let Self::Glibc { version, .. } = self { Some(*version) } else { None }
+    }
+
+    /// The systems that can run its compiler.
+    pub(crate) fn hosts(&self) -> Vec<Os> {
+        match self {
+            Self::Glibc { .. } | Self::Mingw => vec![Os::Linux],
+            Self::Ndk { .. } => vec![Os::Linux, Os::Macos],
+            Self::MacosSdk { .. } => vec![Os::Macos],
+        }
     }
 
     /// For programs that run on the host during the build. Their glibc is old enough for any host that runs LLVM.
-    pub(crate) fn for_tools_on(&self, host: Cpu) -> Option<Self> {
-        let glibc = self.glibc.map_or(Glibc::USUAL, |own| own.min(Glibc::USUAL));
-        Self::choose(Os::Linux, host, Some(&glibc.version()), false).ok()
+    pub(crate) fn for_tools_on(&self, os: Os, cpu: Cpu) -> Option<Self> {
+        match os {
+            Os::Linux if matches!(cpu, Cpu::X86_64 | Cpu::Arm64) => {
+                let version = self.glibc().map_or(Glibc::USUAL, |own| own.min(Glibc::USUAL));
+                Some(Self::Glibc { cpu, version, egl: false })
+            }
+            Os::Macos => Some(Self::MacosSdk { cpu }),
+            Os::Linux | Os::Windows | Os::Ios | Os::Android => None,
+        }
     }
 
     /// The Bazel package of its platform and toolchains, from the top of the work tree.
@@ -92,29 +154,56 @@ impl Sysroot {
             format!("--extra_toolchains=//{package}:for_target,//{package}:for_tools"),
             "--repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1".to_owned(),
         ];
-        // Until Bazel 9, BUILD files select by --cpu as often as by platform.
+        // Until Bazel 9, BUILD files select by --cpu and --crosstool_top as often as by platform.
         if bazel.part(0) < 9 {
-            let cpu = match (self.os, self.cpu) {
-                (Os::Windows, _) => "x64_windows",
-                (_, Cpu::Arm64) => "aarch64",
-                _ => "k8",
-            };
-            flags.extend(["--incompatible_enable_cc_toolchain_resolution".to_owned(), format!("--cpu={cpu}")]);
-        }
-        if bazel.part(0) < 7 {
-            flags.push(format!("--crosstool_top=//{package}:by_cpu"));
+            flags.push("--incompatible_enable_cc_toolchain_resolution".to_owned());
+            flags.push(format!("--cpu={}", self.bazel_cpu()));
+            if self.os() == Os::Android {
+                flags.push(format!("--crosstool_top={ANDROID_CROSSTOOL}"));
+                flags.push("--host_crosstool_top=@bazel_tools//tools/cpp:toolchain".to_owned());
+            } else if bazel.part(0) < 7 {
+                flags.push(format!("--crosstool_top=//{package}:by_cpu"));
+            }
         }
         Flag::all(&flags, &format!("toolchain: generated, for {self}"))
+    }
+
+    fn bazel_cpu(&self) -> &'static str {
+        match self {
+            Self::Glibc { cpu: Cpu::Arm64, .. } => "aarch64",
+            Self::Glibc { .. } => "k8",
+            Self::Mingw => "x64_windows",
+            Self::Ndk { cpu, .. } => cpu.android_abi(),
+            Self::MacosSdk { cpu: Cpu::Arm64 } => "darwin_arm64",
+            Self::MacosSdk { .. } => "darwin_x86_64",
+        }
+    }
+}
+
+fn glibc(max_glibc: Option<&Dotted>) -> Result<Glibc, String> {
+    let Some(limit) = max_glibc else { return Ok(Glibc::USUAL) };
+    Glibc::newest_up_to(limit).ok_or_else(|| {
+        format!("the oldest sysroot has glibc {}, which is above {limit}; raise `max_glibc`", Glibc::V2_17)
+    })
+}
+
+fn api_level(min_os: Option<&Dotted>) -> Result<u32, String> {
+    match min_os.map_or(OLDEST_API_LEVEL, |level| level.part(0)) {
+        level @ ..OLDEST_API_LEVEL => {
+            Err(format!("the NDK builds for API level {OLDEST_API_LEVEL} and later, not for {level}; raise `min_os`"))
+        }
+        level => Ok(level),
     }
 }
 
 impl fmt::Display for Sysroot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.os, self.cpu)?;
-        if let Some(glibc) = self.glibc {
-            write!(f, "-glibc-{glibc}")?;
+        write!(f, "{}-{}", self.os(), self.cpu())?;
+        match self {
+            Self::Glibc { version, egl, .. } => write!(f, "-glibc-{version}{}", if *egl { "-egl" } else { "" }),
+            Self::Ndk { api_level, .. } => write!(f, "-api-{api_level}"),
+            Self::Mingw | Self::MacosSdk { .. } => Ok(()),
         }
-        f.write_str(if self.egl { "-egl" } else { "" })
     }
 }
 
@@ -123,7 +212,8 @@ mod tests {
     use super::*;
 
     fn linux(max_glibc: &str) -> Result<Sysroot, String> {
-        Sysroot::choose(Os::Linux, Cpu::Arm64, Some(&max_glibc.parse().unwrap()), false)
+        let max_glibc = Some(&max_glibc.parse().unwrap());
+        Sysroot::choose(&Wanted { os: Os::Linux, cpu: Cpu::Arm64, min_os: None, max_glibc, egl: false })
     }
 
     #[test]
@@ -136,7 +226,7 @@ mod tests {
 
     #[test]
     fn tools_are_built_for_the_host_and_never_for_a_new_glibc() {
-        let tools = linux("2.39").unwrap().for_tools_on(Cpu::X86_64).unwrap();
+        let tools = linux("2.39").unwrap().for_tools_on(Os::Linux, Cpu::X86_64).unwrap();
         assert_eq!(tools.to_string(), "linux-x86_64-glibc-2.28");
     }
 }

@@ -18,12 +18,13 @@ pub struct Planner<'a> {
     pub target: &'a Target,
     pub subject: Subject<'a>,
     pub compiler: Compiler,
-    pub sysroot: Option<Sysroot>,
+    /// Empty unless the toolchain is generated.
+    pub sysroots: BTreeMap<Arch, Sysroot>,
     pub bazel: &'a Dotted,
 }
 
 impl Planner<'_> {
-    /// One invocation for each architecture and set of flags, and then those that build AARs.
+    /// One invocation for each architecture and set of flags, and then those of the upstream's own AAR rules.
     pub fn invocations(&self, libraries: &[&Library]) -> Result<Vec<Invocation>, String> {
         let each_arch = self.target.archs.iter().copied().map(Some);
         let all_archs_at_once = None;
@@ -31,7 +32,7 @@ impl Planner<'_> {
         let mut invocations = Vec::new();
         for arch in each_arch.chain([all_archs_at_once]) {
             for (index, library) in libraries.iter().enumerate() {
-                let holds_all_archs = library.kind == LibraryKind::Aar;
+                let holds_all_archs = is_upstreams_aar(library);
                 if let Some(label) = &library.label
                     && holds_all_archs == (arch == all_archs_at_once)
                 {
@@ -50,8 +51,12 @@ impl Planner<'_> {
         let subject = Subject { archs, ..self.subject };
         let settings = Settings::of(self.target, &self.matrix.spec.rules, &subject);
 
+        let sysroot = self.sysroot(arch);
         let mut flags = self.flags(arch, &subject, &settings, library)?;
-        let mut env = toolchain::env(self.compiler, &subject, &settings, &self.request.tools);
+        let mut env = match sysroot {
+            Some(Sysroot::Ndk { .. }) => toolchain::env_without_android(&subject, &self.request.tools),
+            _ => toolchain::env(self.compiler, &subject, &settings, &self.request.tools),
+        };
         env.extend(settings.env);
         let mut repositories = BTreeMap::new();
         for (name, folder) in settings.repositories {
@@ -64,6 +69,7 @@ impl Planner<'_> {
         }
         Ok(Invocation {
             arch,
+            sysroot,
             startup_flags,
             flags,
             labels: BTreeMap::new(),
@@ -72,6 +78,11 @@ impl Planner<'_> {
             repositories,
             project_paths,
         })
+    }
+
+    /// The upstream's own AAR rule, which builds every architecture at once, brings the upstream's toolchain.
+    fn sysroot(&self, arch: Option<Arch>) -> Option<Sysroot> {
+        self.sysroots.get(&arch?).copied()
     }
 
     /// Bazel lets the last flag win, so the most specific come last.
@@ -83,7 +94,7 @@ impl Planner<'_> {
         library: &Library,
     ) -> Result<Vec<Flag>, String> {
         let debug = &self.matrix.spec.debug;
-        let mut flags = match self.sysroot {
+        let mut flags = match self.sysroot(arch) {
             Some(_) => debugging::generated_profile_flags(debug, subject),
             None => debugging::profile_flags(debug, subject, self.compiler),
         };
@@ -102,7 +113,7 @@ impl Planner<'_> {
     }
 
     fn platform_flags(&self, arch: Arch) -> Result<Vec<Flag>, String> {
-        if let Some(sysroot) = self.sysroot {
+        if let Some(sysroot) = self.sysroot(Some(arch)) {
             return Ok(sysroot.flags(self.bazel));
         }
         let os = self.target.os;
@@ -127,8 +138,8 @@ impl Planner<'_> {
             settings.flags.iter().map(|flag| &flag.text).chain(of_libraries).chain(&self.request.bazel_args);
         let may_select =
             |flag: &String| ["config", "cpu", "platform", "crosstool", "target="].iter().any(|it| flag.contains(it));
-        let builds_only_aars = self.target.libraries.iter().all(|library| library.kind == LibraryKind::Aar);
-        self.sysroot.is_none() && !is_listed && !builds_only_aars && !flags.any(may_select)
+        let builds_only_aars = self.target.libraries.iter().all(is_upstreams_aar);
+        self.sysroots.is_empty() && !is_listed && !builds_only_aars && !flags.any(may_select)
     }
 
     fn all_abis_flag(&self) -> Flag {
@@ -147,6 +158,10 @@ impl Planner<'_> {
         let listed = flags.into_iter().flatten().rev().find_map(|flag| flag.strip_prefix("--platforms="));
         listed.map_or_else(|| format!("@rules_android//:{abi}"), str::to_owned)
     }
+}
+
+fn is_upstreams_aar(library: &Library) -> bool {
+    library.kind == LibraryKind::Aar && library.aar.is_none()
 }
 
 /// Gives `new`'s labels to an invocation that has the same flags, if there is one.

@@ -1,5 +1,6 @@
 //! Matrix × request → [`Plan`]. Pure: no disk, process or network, and the same on every host.
 
+mod aar;
 pub mod debugging;
 mod generated;
 mod invocations;
@@ -12,8 +13,11 @@ mod toolchain;
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-pub(crate) use self::{generated::GENERATED, toolchain::triple};
 pub use self::{generated::Sysroot, model::*, project_paths::ProjectPaths};
+pub(crate) use self::{
+    generated::{GENERATED, OLDEST_API_LEVEL},
+    toolchain::{NDK_VARIABLE, triple},
+};
 use crate::{
     formats::version::{Release, Upstream},
     recipe::matrix::{Matrix, Name, Pin, Target, UpstreamSpec, unknown_version},
@@ -61,6 +65,8 @@ fn plan_pinned(matrix: &Matrix, request: &Request, release: Release, pin: &Pin) 
             Err(refusal) => refused.push(refusal),
         }
     }
+    aar::check_packages(matrix, &release, request.profile)
+        .map_err(|problem| usage(format!("{}: {problem}", matrix.file)))?;
     Ok(Plan {
         name: spec.name.clone(),
         description: spec.description.clone(),
@@ -74,6 +80,7 @@ fn plan_pinned(matrix: &Matrix, request: &Request, release: Release, pin: &Pin) 
         license_file: spec.upstream.license_file.clone().map_or_else(|| "LICENSE".parse(), Ok).map_err(usage)?,
         bazel: pin.bazel.clone(),
         bazel_sha256: spec.bazel_sha256.clone().into_iter().collect(),
+        tool_sha256: spec.tool_sha256.clone().into_iter().collect(),
         packaging: spec.package.clone(),
         debugging: spec.debug.clone(),
         bundles: spec.bundles.clone(),

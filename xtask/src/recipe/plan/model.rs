@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{ProjectPaths, Sysroot};
 use crate::{
@@ -11,8 +11,8 @@ use crate::{
         version::{Dotted, Release},
     },
     recipe::matrix::{
-        Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, Publishing, SigningRule, SmokeTest,
-        Subject, Tool, Waiver,
+        AarParts, Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, Publishing, SigningRule,
+        SmokeTest, Subject, Tool, Waiver,
     },
     util::{digest::Sha256, files::RelPath, secrets::mask_secrets},
 };
@@ -64,6 +64,8 @@ pub struct Plan {
     pub bazel: Dotted,
     /// Checksums of official Bazel files that the matrix adds.
     pub bazel_sha256: BTreeMap<String, Sha256>,
+    /// Those of NDKs and JDKs.
+    pub tool_sha256: BTreeMap<String, Sha256>,
     pub packaging: Packaging,
     pub debugging: Debugging,
     pub bundles: Bundles,
@@ -114,8 +116,6 @@ pub struct TargetPlan {
     pub opencl: bool,
     pub system_libraries: Vec<String>,
     pub compiler: Compiler,
-    /// What it is compiled against, if Slipway generates its toolchain.
-    pub sysroot: Option<Sysroot>,
     /// The matrix gives Bazel nothing that says which system to build for.
     pub lacks_platform: bool,
     pub hosts: Vec<Os>,
@@ -124,8 +124,8 @@ pub struct TargetPlan {
     pub needs: BTreeMap<Tool, ToolNeed>,
     /// The version of each needed tool that the flags were chosen for: found, or else preferred.
     pub tool_versions: BTreeMap<Tool, Dotted>,
-    /// LLVM's programs on this host, if the target needs them.
-    pub llvm_bin: Option<Utf8PathBuf>,
+    /// Where this host has each tool, as in [`Installed::path`].
+    pub tool_paths: BTreeMap<Tool, Utf8PathBuf>,
     pub disk_gb: Option<u32>,
     pub patches: Vec<Patch>,
     pub libraries: Vec<LibraryPlan>,
@@ -144,6 +144,15 @@ pub struct TargetPlan {
 impl TargetPlan {
     pub fn assets(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.archive.as_str()).chain(self.symbols_archive.as_deref())
+    }
+
+    /// What its first architecture is compiled against, if Slipway generates its toolchain.
+    pub fn sysroot(&self) -> Option<Sysroot> {
+        self.invocations.first()?.sysroot
+    }
+
+    pub fn tool_path(&self, tool: Tool) -> Option<&Utf8Path> {
+        self.tool_paths.get(&tool).map(Utf8PathBuf::as_path)
     }
 
     /// The last option that Bazel is told to give the C++ compiler, of those that begin so.
@@ -189,20 +198,41 @@ pub struct LibraryPlan {
     /// The file name that it ships under, if not Bazel's.
     pub name: Option<Name>,
     pub exports: Vec<String>,
+    /// What Slipway assembles it from, if it is such an AAR.
+    pub aar: Option<AarParts>,
+}
+
+impl LibraryPlan {
+    /// What its label makes. For an AAR that Slipway assembles, that is the JNI library.
+    pub fn built_kind(&self) -> LibraryKind {
+        if self.aar.is_some() { LibraryKind::Shared } else { self.kind }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Origin {
-    Bazel { label: String },
-    Prebuilt { url: String, maven: Option<String>, sha256: Option<Sha256>, member: Option<String>, why: String },
+    Bazel {
+        label: String,
+    },
+    /// An AAR of Java alone, which Slipway assembles.
+    Java,
+    Prebuilt {
+        url: String,
+        maven: Option<String>,
+        sha256: Option<Sha256>,
+        member: Option<String>,
+        why: String,
+    },
 }
 
 /// One run of `bazel build`.
 #[derive(Debug, Clone)]
 pub struct Invocation {
-    /// `None` where one run builds every architecture, as for an AAR.
+    /// `None` where one run builds every architecture, as for the upstream's own AAR rule.
     pub arch: Option<Arch>,
+    /// What it compiles against, if Slipway generates its toolchain.
+    pub sysroot: Option<Sysroot>,
     pub startup_flags: Vec<String>,
     pub flags: Vec<Flag>,
     /// Each label, by its library's place in [`TargetPlan::libraries`].

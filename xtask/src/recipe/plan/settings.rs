@@ -91,11 +91,11 @@ impl Settings {
         }
     }
 
-    /// A generated toolchain is LLVM's, so a later rule that names another compiler ends it.
+    /// A generated toolchain is LLVM's or the NDK's, so a later rule that names another compiler ends it.
     fn apply_toolchain(&mut self, rule: &Rule) {
         if let Some(compiler) = rule.compiler {
             self.compiler = Some(compiler);
-            self.has_generated_toolchain &= compiler == Compiler::Llvm;
+            self.has_generated_toolchain &= matches!(compiler, Compiler::Llvm | Compiler::Ndk);
         }
         if let Some(toolchain) = rule.toolchain {
             self.has_generated_toolchain = toolchain == Toolchain::Generated;
@@ -103,6 +103,10 @@ impl Settings {
     }
 
     pub fn compiler(&self, os: Os) -> Compiler {
-        if self.has_generated_toolchain { Compiler::Llvm } else { self.compiler.unwrap_or(usual_compiler(os)) }
+        match (self.has_generated_toolchain, os == Os::Android) {
+            (true, true) => Compiler::Ndk,
+            (true, false) => Compiler::Llvm,
+            (false, _) => self.compiler.unwrap_or(usual_compiler(os)),
+        }
     }
 }

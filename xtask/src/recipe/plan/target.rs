@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::{
-    LibraryPlan, Origin, Refusal, Request, Sysroot, TargetPlan, ToolNeed, debugging, invocations::Planner,
-    settings::Settings, toolchain,
+    LibraryPlan, Origin, Refusal, Request, Sysroot, TargetPlan, ToolNeed, aar, debugging, generated::Wanted,
+    invocations::Planner, settings::Settings, toolchain,
 };
 use crate::{
     formats::{
-        platform::Os,
+        platform::{Arch, Os},
         version::{Dotted, Release},
     },
     recipe::matrix::{Compiler, Library, Matrix, Name, Need, Prebuilt, Spec, Subject, Target, Tool, min_os_problem},
@@ -19,6 +19,9 @@ use crate::{
 
 const GOOGLE_MAVEN: &str = "https://dl.google.com/dl/android/maven2";
 const GENERATED_LLVM: &str = ">=16";
+const GENERATED_NDK: &str = ">=26";
+/// These have `--release`.
+const JAVAC: &str = ">=9";
 
 /// The inner error is for a target that this version does not have.
 pub fn plan(
@@ -35,7 +38,7 @@ pub fn plan(
     let no_tools = BTreeMap::new();
     let before_tools =
         Subject { version: &release.upstream, target: name, os, archs: &target.archs, profile, tools: &no_tools };
-    let Tooling { compiler, needs, sysroot } = tooling(spec, target, &before_tools);
+    let Tooling { compiler, needs, sysroots } = tooling(spec, target, &before_tools);
     let tool_versions = tool_versions(&needs, request);
     let subject = Subject { tools: &tool_versions, ..before_tools };
     let settings = Settings::of(target, &spec.rules, &subject);
@@ -57,20 +60,31 @@ pub fn plan(
         let problem = "it has `models`, but no rule gives it an `operator_registry`; add one, or take the models away";
         return Err(fault(problem.to_owned()));
     }
-    let sysroot = sysroot.transpose().map_err(fault)?;
-    let planner = Planner { matrix, request, target, subject, compiler, sysroot, bazel };
+    let sysroots = sysroots.map_err(fault)?;
+    let planner = Planner { matrix, request, target, subject, compiler, sysroots, bazel };
     let invocations = planner.invocations(&libraries).map_err(fault)?;
 
-    // A target whose libraries are all prebuilt needs no tool, and any host will do.
     let runs_bazel = !invocations.is_empty();
+    let libraries = Vec::from_iter(libraries.into_iter().map(|each| library(each, &subject)));
+    for library in &libraries {
+        library.aar.iter().try_for_each(|parts| aar::check(library.name.as_ref(), parts, runs_bazel)).map_err(fault)?;
+    }
+
+    // Without Bazel, a target needs no tool but javac, and any host will do.
+    let sysroot = invocations.first().and_then(|invocation| invocation.sysroot);
     let (needs, hosts) = if runs_bazel {
-        let usual_hosts = if sysroot.is_some() { vec![Os::Linux] } else { toolchain::hosts(compiler, os) };
+        let usual_hosts = sysroot.map_or_else(|| toolchain::hosts(compiler, os), |sysroot| sysroot.hosts());
         (needs, settings.hosts.unwrap_or(usual_hosts))
     } else {
-        (BTreeMap::new(), Os::DESKTOPS.into())
+        let has_java = libraries.iter().any(|library| library.aar.is_some());
+        (needs.into_iter().filter(|(tool, _)| has_java && *tool == Tool::Jdk).collect(), Os::DESKTOPS.into())
     };
-    let sysroot = sysroot.filter(|_| runs_bazel);
-    let max_glibc = settings.max_glibc.or_else(|| Some(sysroot?.glibc?.version()));
+    // A sysroot promises what the matrix does not.
+    let min_os = match sysroot {
+        Some(Sysroot::Ndk { api_level, .. }) => Some(Dotted::new([api_level])),
+        _ => min_os,
+    };
+    let max_glibc = settings.max_glibc.or_else(|| Some(sysroot?.glibc()?.version()));
     let stem = format!("{}-{release}-{name}{}", spec.name, profile.suffix());
     let extension = if matches!(os, Os::Windows | Os::Ios) { "zip" } else { "tgz" };
     let has_symbols = runs_bazel && debugging::ships_symbols(&spec.debug, &subject);
@@ -83,16 +97,15 @@ pub fn plan(
         opencl: target.opencl,
         system_libraries: target.system_libraries.clone(),
         compiler,
-        sysroot,
         lacks_platform: runs_bazel && planner.lacks_platform(),
         hosts,
         runner: settings.runner,
         evidence: settings.evidence.unwrap_or_else(|| "untried".to_owned()),
-        llvm_bin: request.tools.get(&Tool::Llvm).and_then(|llvm| llvm.path.clone()),
+        tool_paths: request.tools.iter().filter_map(|(tool, found)| Some((*tool, found.path.clone()?))).collect(),
         needs,
         disk_gb: settings.disk_gb.filter(|_| runs_bazel),
         patches: matrix.patches.iter().filter(|patch| patch.spec.when.matches(&subject)).cloned().collect(),
-        libraries: libraries.into_iter().map(library).collect(),
+        libraries,
         invocations,
         headers: settings.headers,
         waivers: spec.waivers.iter().filter(|waiver| waiver.when.matches(&subject)).cloned().collect(),
@@ -109,21 +122,34 @@ struct Tooling {
     compiler: Compiler,
     /// The tools that rules ask for, and those that the target needs without saying so.
     needs: BTreeMap<Tool, ToolNeed>,
-    /// For a generated toolchain: its sysroot, or why there is none.
-    sysroot: Option<Result<Sysroot, String>>,
+    /// The sysroot of each architecture, or why there is none. Empty unless the toolchain is generated.
+    sysroots: Result<BTreeMap<Arch, Sysroot>, String>,
 }
 
 fn tooling(spec: &Spec, target: &Target, subject: &Subject<'_>) -> Tooling {
     let settings = Settings::of(target, &spec.rules, subject);
     let compiler = settings.compiler(target.os);
-    let (mut needs, mut sysroot) = (settings.needs, None);
-    if let (true, [arch, ..]) = (settings.has_generated_toolchain, target.archs.as_slice()) {
+    let (mut needs, mut sysroots) = (settings.needs, Ok(BTreeMap::new()));
+    if settings.has_generated_toolchain {
         // EGL then comes with the sysroot, and not from this host.
         let egl = needs.remove(&Tool::Egl).is_some();
-        sysroot = Some(Sysroot::choose(target.os, arch.cpu, settings.max_glibc.as_ref(), egl));
-        needs.entry(Tool::Llvm).or_insert_with(|| ToolNeed {
-            need: Need { version: GENERATED_LLVM.parse().ok(), ..Need::default() },
+        let (min_os, max_glibc) =
+            (settings.min_os.as_ref().map(|(version, _why)| version), settings.max_glibc.as_ref());
+        let choose = |arch: &Arch| Sysroot::choose(&Wanted { os: target.os, cpu: arch.cpu, min_os, max_glibc, egl });
+        sysroots = target.archs.iter().map(|arch| Ok((*arch, choose(arch)?))).collect();
+
+        let (tool, versions) =
+            if compiler == Compiler::Ndk { (Tool::Ndk, GENERATED_NDK) } else { (Tool::Llvm, GENERATED_LLVM) };
+        needs.entry(tool).or_insert_with(|| ToolNeed {
+            need: Need { version: versions.parse().ok(), ..Need::default() },
             why: "a generated toolchain uses options that older ones lack".to_owned(),
+        });
+    }
+    let built = target.libraries.iter().filter(|library| library.when.matches(subject));
+    if built.filter_map(|library| aar::parts(library, subject)).any(|parts| !parts.java.is_empty()) {
+        needs.entry(Tool::Jdk).or_insert_with(|| ToolNeed {
+            need: Need { version: JAVAC.parse().ok(), ..Need::default() },
+            why: "its javac compiles the AAR's classes".to_owned(),
         });
     }
     let mut imply = |tool: Tool, why: &str| {
@@ -135,10 +161,10 @@ fn tooling(spec: &Spec, target: &Target, subject: &Subject<'_>) -> Tooling {
     if compiler == Compiler::Msvc {
         imply(Tool::Bash, "Bazel runs genrules and patch commands in it");
     }
-    if debugging::ships_symbols(&spec.debug, subject) && target.os != Os::Windows {
+    if debugging::ships_symbols(&spec.debug, subject) && target.os != Os::Windows && !settings.has_generated_toolchain {
         imply(Tool::Llvm, "its tools split off the symbols");
     }
-    Tooling { compiler, needs, sysroot }
+    Tooling { compiler, needs, sysroots }
 }
 
 /// The version of each tool that the host has, or else the preferred one.
@@ -153,9 +179,9 @@ fn tool_versions(needs: &BTreeMap<Tool, ToolNeed>, request: &Request) -> BTreeMa
     versions
 }
 
-fn library(library: &Library) -> LibraryPlan {
+fn library(library: &Library, subject: &Subject<'_>) -> LibraryPlan {
     let origin = match &library.prebuilt {
-        None => Origin::Bazel { label: library.label.clone().unwrap_or_default() },
+        None => library.label.clone().map_or(Origin::Java, |label| Origin::Bazel { label }),
         Some(prebuilt @ Prebuilt { maven, sha256, member, why, .. }) => Origin::Prebuilt {
             url: prebuilt.url.clone().or_else(|| maven_url(prebuilt)).unwrap_or_default(),
             maven: maven.clone(),
@@ -164,7 +190,8 @@ fn library(library: &Library) -> LibraryPlan {
             why: why.trim().to_owned(),
         },
     };
-    LibraryPlan { origin, kind: library.kind, name: library.name.clone(), exports: library.exports.clone() }
+    let Library { kind, name, exports, .. } = library.clone();
+    LibraryPlan { origin, kind, name, exports, aar: aar::parts(library, subject) }
 }
 
 fn maven_url(prebuilt: &Prebuilt) -> Option<String> {

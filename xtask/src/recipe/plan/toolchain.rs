@@ -11,6 +11,9 @@ use crate::{
     recipe::matrix::{Compiler, CxxStd, Subject, Tool},
 };
 
+/// Holds the folder of the NDK that a generated toolchain uses.
+pub const NDK_VARIABLE: &str = "SLIPWAY_NDK";
+
 pub fn usual_compiler(os: Os) -> Compiler {
     match os {
         Os::Linux => Compiler::Gcc,
@@ -108,14 +111,24 @@ pub fn env(
         if let Some((name, value)) = version_variable(*tool, version) {
             env.insert(name.to_owned(), Variable { value, why: format!("the version of {tool}"), local: false });
         }
-        if let Some(name) = path_variable(*tool, compiler)
-            && let Some(Installed { path: Some(path), .. }) = found.get(tool)
-        {
-            let why = format!("where {tool} is on this host");
-            env.insert(name.to_owned(), Variable { value: path.to_string(), why, local: true });
-        }
+        env.extend(path_variable(*tool, compiler).and_then(|name| located(name, *tool, found)));
     }
     env
+}
+
+/// For the NDK as a generated toolchain. An upstream that saw Android's own variables would set up its own NDK rules.
+pub fn env_without_android(subject: &Subject<'_>, found: &BTreeMap<Tool, Installed>) -> BTreeMap<String, Variable> {
+    let name = |tool: Tool| match tool {
+        Tool::Ndk => Some(NDK_VARIABLE),
+        Tool::AndroidPlatform | Tool::AndroidBuildTools => None,
+        other => path_variable(other, Compiler::Ndk),
+    };
+    subject.tools.keys().filter_map(|tool| located(name(*tool)?, *tool, found)).collect()
+}
+
+fn located(name: &str, tool: Tool, found: &BTreeMap<Tool, Installed>) -> Option<(String, Variable)> {
+    let value = found.get(&tool)?.path.as_ref()?.to_string();
+    Some((name.to_owned(), Variable { value, why: format!("where {tool} is on this host"), local: true }))
 }
 
 fn version_variable(tool: Tool, version: &Dotted) -> Option<(&'static str, String)> {

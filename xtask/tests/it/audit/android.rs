@@ -109,3 +109,15 @@ fn a_library_is_in_the_wrong_abi_folder() {
     forge.archive("aar/prefab/modules/y/libs/android.arm64-v8a/liby.a", &["aarch64-linux-android"], ANSWER);
     verify(forge.pack("x.aar", "aar"), &["--os=android", "--arch=arm64-v8a"]).is_clean();
 }
+
+#[test]
+fn a_release_library_keeps_its_symbol_table_or_exports_its_cxx_runtime() {
+    let forge = Forge::new();
+    let runtime = "void __cxa_throw(void) {} void __gxx_personality_v0(void) {}";
+    let unstripped =
+        forge.tool("libx.so", "ld.lld", &["-shared", &forge.object("x86_64-linux-gnu", ANSWER), "-o", "libx.so"]);
+    verify(unstripped, &[]).passes().has(&["warning stripped", "a symbol table of"]);
+    let leaky = forge.android("libleaky.so", "aarch64", 21, runtime, &[]);
+    verify(leaky, &[]).passes().has(&["warning cxx-runtime", "__cxa_throw"]);
+    verify(forge.android("libc++_shared.so", "aarch64", 21, runtime, &[]), &[]).is_clean();
+}

@@ -98,7 +98,8 @@ fn a_real_library_is_held_to_glibc_and_libstdcxx_ceilings() {
 fn sound_packages_give_no_errors() {
     for package in ["pyarrow", "scikit_image", "scikit_learn", "pyopen_wakeword-1.1.0-py3-none-manylinux_2_35_aarch64"]
     {
-        verify(file(package), &[]).is_clean();
+        let verdict = verify(file(package), &[]);
+        assert_eq!(verdict.passes().count(&["warning stripped"]), verdict.0.len(), "{:#?}", verdict.0);
     }
     for package in ["ai_edge_litert-2.1", "ai_edge_litert-2.3", "litert_lm"] {
         verify(file(package), &[]).passes();

@@ -78,7 +78,11 @@ impl Forge {
 
     pub fn elf(&self, out: &str, triple: &str, source: &str, flags: &[&str]) -> Utf8PathBuf {
         let soname = format!("--soname={}", self.at(out).file_name().unwrap());
-        self.tool(out, "ld.lld", &[&["-shared", &soname, &self.object(triple, source), "-o", out], flags].concat())
+        self.tool(
+            out,
+            "ld.lld",
+            &[&["-shared", "-s", &soname, &self.object(triple, source), "-o", out], flags].concat(),
+        )
     }
 
     /// With the note that the NDK's start-up file adds, and aligned to 16 KB unless `flags` say otherwise.

@@ -31,7 +31,7 @@ impl Release {
     fn new(library: &str, source: &str, more: Value) -> Self {
         let project = Project::new("");
         fs_err::remove_file(project.path("matrix.yaml")).unwrap();
-        let flags = ["-shared", "-fPIC", "-Wl,-z,max-page-size=16384", &format!("-Wl,-soname,{library}")];
+        let flags = ["-shared", "-fPIC", "-s", "-Wl,-z,max-page-size=16384", &format!("-Wl,-soname,{library}")];
         let file = project.compile(library, "aarch64-linux-android26", source, &flags);
         let manifest = r#"<manifest xmlns:android="http://schemas.android.com/apk/res/android" package="org.a">
             <uses-sdk android:minSdkVersion="26"/></manifest>"#;

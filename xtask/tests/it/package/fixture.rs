@@ -68,7 +68,15 @@ impl Project {
         let request = Request { release: "1.2.3-p4".parse().ok(), profile: self.profile, ..Request::default() };
         let plan = plan::plan(&Matrix::load(&self.path("matrix.yaml"))?, &request)?;
         let (tree, scratch) = (&self.path("source"), &self.path("scratch"));
-        package::assemble(&Inputs { plan: &plan, target: &plan.targets[0], built, linked: &self.linked, tree, scratch })
+        package::assemble(&Inputs {
+            plan: &plan,
+            target: &plan.targets[0],
+            built,
+            linked: &self.linked,
+            interfaces: &[],
+            tree,
+            scratch,
+        })
     }
 
     /// Packages the target, and unpacks the archive into the folder `into`.

@@ -64,9 +64,6 @@ fn a_header_subtree_moves_to_the_root_and_text_is_replaced() {
     assert_eq!(text(&headers, "demo/all.h"), "#include <demo/part.h>\n#include \"core/core.h\"\n");
     assert_eq!(text(&headers, "demo/part.h"), "int $1;\r\n");
     assert_eq!(text(&headers, "core/core.h"), "#include \"demo/part.h\"\nint a;\nint b;\n");
-
-    project.put("source/deep/include/demo/part.h", "");
-    assert!(assemble(&project).unwrap_err().to_string().contains("no packaged header that matches `demo/*`"));
 }
 
 #[test]

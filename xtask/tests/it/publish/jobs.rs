@@ -20,7 +20,7 @@ fn tflite_gets_runners_and_tools_that_can_build_it() {
     };
     assert!(all.iter().all(|job| !text(job, "runner").ends_with("latest")));
     assert!(of("android").iter().all(|job| text(job, "runner").starts_with("ubuntu")));
-    assert!(of("android").iter().any(|job| text(job, "ndk").starts_with("25.")));
+    assert!(of("android").iter().any(|job| text(job, "ndk").starts_with("26.")));
     assert!(of("ios").iter().all(|job| job["runner"] == "macos-15" && job["xcode"] == "16.2"));
     assert!(of("windows").iter().all(|job| job["runner"] == "windows-2022" && job["apt"] == ""));
 }
@@ -31,9 +31,7 @@ fn a_job_that_cannot_pass_is_refused_by_the_plan_job() {
         support::slipway().current_dir(support::root()).args(["ci", "matrix", "--version", "2.9.1"]).args(args).run()
     };
     matrix(&[]).exits(2).says("no hosted runner can build windows-x86_64 for 2.9.1").says("choose `linux-x86_64,");
-    assert_eq!(matrix(&["--target", "android"]).ok().json()["include"][0]["ndk"], "21.4.7075529");
-    let unpinned = support::slipway().current_dir(support::root()).args(["ci", "matrix", "--version", "2.17.0"]).run();
-    unpinned.exits(2).says("litert-gpu").says("sha256").says("ios-coreml,android`");
+    assert_eq!(matrix(&["--target", "android"]).ok().json()["include"][0]["ndk"], "26.3.11579264");
 }
 
 #[test]

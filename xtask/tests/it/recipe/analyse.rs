@@ -44,7 +44,7 @@ fn each_kind_of_mistake_is_found_without_compiling() {
     says(with_edit(MATRIX, "fft2d/LICENSE", "fft2d/COPYING"), "package.license_files.fft2d");
 
     // The last run stops the server. Without --target, it skips what this host has no tools for.
-    let whole = stand_in.command(&["analyse", "--json"], "2.19.0").env_remove("ANDROID_HOME").run().ok().json();
+    let whole = stand_in.command(&["analyse", "--json"], "2.19.0").env_remove("ANDROID_NDK_HOME").run().ok().json();
     let names = |key: &str| Vec::from_iter(whole[key].as_array().unwrap().iter().map(|it| it["name"].to_string()));
     assert!(names("targets").concat().contains("linux-x86_64"), "{whole:#}");
     assert!(names("skipped").concat().contains("\"android\""), "{whole:#}");

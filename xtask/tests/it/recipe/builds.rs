@@ -14,7 +14,7 @@ const AS_ON_WINDOWS: &str = "--config=windows";
 fn build_every_target(stand_in: &StandIn, version: &str, bazel: &str) -> Utf8PathBuf {
     let build = |targets: &str, flags: &[&str]| {
         let ran = stand_in.command(&["build"], version).args(["--target", targets, "--no-doctor"]).args(flags).run();
-        ran.ok().never_says("no licence file").never_says("consumers must supply");
+        ran.ok().never_says("no licence file").never_says("consumers must supply").never_says("which no library has");
     };
     build("android*,ios*,linux*,macos*", &[]);
     build("windows*", &["--", AS_ON_WINDOWS]);
@@ -70,6 +70,10 @@ fn every_target_of_2_19_builds_with_bazel_6() {
     run("unzip", &["-q", folder.join("tflite-2.19.0.aar").as_str(), "-d", "joined"]);
     let classes = run("sh", &["-c", "for jar in joined/classes.jar joined/libs/*.jar; do unzip -l $jar; done"]);
     classes.says("/Interpreter.class").says("/InterpreterApi.class").says("/GpuDelegateFactory.class");
+    let mut jni: Vec<_> =
+        fs_err::read_dir(work.path().join("joined/jni/x86_64")).unwrap().map(|it| it.unwrap().file_name()).collect();
+    jni.sort();
+    assert_eq!(jni, ["libtensorflowlite_gpu_jni.so", "libtensorflowlite_jni.so"]);
     let unity = stand_in.on_release(&["bundle", "unity", "--into", work.path().join("unity").as_str()], "2.19.0").run();
     unity.ok().says("tensorflow-lite-gpu.aar").never_says("-api.aar");
 
@@ -85,6 +89,23 @@ fn every_target_of_2_19_builds_with_bazel_6() {
 #[test]
 fn every_target_of_2_20_builds_with_bazel_7() {
     build_every_target(&StandIn::new("2.20", Some("2.20")), "2.20.0", "7.4.1");
+}
+
+#[test]
+fn a_matrix_that_names_the_upstreams_aar_rule_builds() {
+    let (stand_in, sdk) = (StandIn::new("upstream-aar", None), scratch());
+    super::put_sdk(sdk.path(), "25.1.8937393");
+    let target = "  old:\n    os: android\n    archs: [arm64-v8a, x86_64]\n    \
+                  libraries: [{ label: '//tensorflow/lite/java:tensorflow-lite', kind: aar, exports: [TfLiteVersion] }]\n";
+    let rule = "  - when: { target: old }\n    toolchain: upstream\n    why: as released\n    \
+                flags: ['--linkopt=-Wl,-z,max-page-size=16384']\n    \
+                needs: { ndk: { version: '25' }, android-platform: {}, android-build-tools: {} }\n";
+    stand_in.edit("project/matrix.yaml", "\nrules:\n", &format!("{target}rules:\n"));
+    stand_in.edit("project/matrix.yaml", "\npackage:\n", &format!("\n{rule}package:\n"));
+    let mut build = stand_in.command(&["build", "--target", "old", "--no-doctor"], "2.19.0");
+    build.env("ANDROID_HOME", sdk.path()).run().ok();
+    let archive = stand_in.release("2.19.0").join("tflite-2.19.0-old.tgz");
+    support::slipway().args(["inspect", archive.as_str()]).run().ok().says("tensorflow-lite.aar!jni/x86_64/");
 }
 
 #[test]
@@ -112,5 +133,5 @@ fn a_fetched_repository_is_patched_in_a_copy() {
 
     let checked = stand_in.command(&["patches", "check", "--json"], "2.13.0").run().ok().json();
     let states: Vec<_> = checked["patches"].as_array().unwrap().iter().map(|patch| &patch["state"]).collect();
-    assert_eq!(states, ["applies"; 7], "{checked}");
+    assert_eq!(states, ["applies"; 9], "{checked}");
 }

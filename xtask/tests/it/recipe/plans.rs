@@ -4,8 +4,8 @@ use slipway::{
     plan::{self, Installed, Plan, Request},
 };
 
-use super::{put_sdk, tflite};
-use crate::support::{Run, root, scratch};
+use super::tflite;
+use crate::support::{Run, root};
 
 fn plan_for(version: &str, targets: &[&str], tools: &[(Tool, &str)]) -> Plan {
     let request = Request {
@@ -51,10 +51,8 @@ fn every_version_and_target_plans_or_is_refused_with_a_reason() {
         let kinds = ["built by Slipway", "analysed", "read", "a peer's build", "untried"];
         assert!(targets.iter().map(evidence).all(|text| kinds.iter().any(|kind| text.starts_with(kind))));
         for target in plan_for(version["version"].as_str().unwrap(), &["android*"], &[]).targets {
-            for invocation in target.invocations {
-                assert!(invocation.args().contains(&"--linkopt=-Wl,-z,max-page-size=16384".to_owned()));
-                assert_eq!(invocation.env["ANDROID_NDK_API_LEVEL"].value, "26");
-            }
+            let sysroots = Vec::from_iter(target.invocations.iter().map(|it| it.sysroot.unwrap().to_string()));
+            assert_eq!(sysroots, ["android-arm64-api-26", "android-arm-api-26", "android-x86_64-api-26"]);
         }
     }
     tflite("plan").args(["--version", "2.21.0", "--target", "android-gpu"]).run().exits(2).says("from a fork");
@@ -64,8 +62,8 @@ fn every_version_and_target_plans_or_is_refused_with_a_reason() {
 fn targets_says_built_by_slipway_once_for_each_cell_that_was() {
     let listed = tflite("targets").run().ok().stdout;
     let built: Vec<&str> = listed.lines().filter(|line| line.contains("built by Slipway")).collect();
-    assert_eq!((built.len(), listed.matches("built by Slipway").count()), (7, 7));
-    assert!(built.iter().all(|line| line.starts_with("linux-") && line.contains("LLVM 19")));
+    assert_eq!((built.len(), listed.matches("built by Slipway").count()), (10, 10));
+    assert!(built.iter().all(|line| line.starts_with("linux-") || line.starts_with("android")));
     let newest = tflite("targets").args(["--version", "2.21.0", "--json"]).run().ok().json();
     for target in newest["versions"][0]["targets"].as_array().unwrap() {
         assert!(target["evidence"].as_str().unwrap().contains("no release"), "{target}");
@@ -86,45 +84,18 @@ fn the_ios_patch_writes_the_minimum_that_the_matrix_promises() {
     assert!(patch.spec.replace[0].with.contains(&format!("= \"{}\"", ios.min_os.as_ref().unwrap())));
 }
 
-#[test]
-fn an_instruction_set_is_off_only_where_the_compiler_lacks_it() {
-    let off = |target, invocation: usize, tool, version| {
-        let args = plan_for("2.19.0", &[target], &[(tool, version)]).targets[0].invocations[invocation].args();
-        args.iter()
-            .filter_map(|arg| arg.strip_prefix("--define=xnn_enable_")?.strip_suffix("=false"))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    assert_eq!(off("linux-x86_64", 0, Tool::Llvm, "19.1"), "");
-    assert_eq!(off("android", 0, Tool::Ndk, "21.4"), "arm_i8mm arm_bf16");
-    assert_eq!(off("android", 0, Tool::Ndk, "25.2"), "");
-    assert_eq!(off("android", 2, Tool::Ndk, "25.2"), "avxvnniint8");
-}
-
-#[test]
-fn the_ndk_revision_is_read_from_the_ndk() {
-    let sdk = scratch();
-    put_sdk(sdk.path(), "21.4.7075529");
-    let plan =
-        tflite("plan").args(["--target", "android-gpu", "--json"]).env("ANDROID_HOME", sdk.path()).run().ok().json();
-    let invocations = plan["targets"][0]["invocations"].as_array().unwrap();
-    assert_eq!(invocations.len(), 4, "both delegates share one for each ABI, and the AAR has one");
-    assert_eq!(invocations[0]["env"]["ANDROID_NDK_VERSION"], "21");
-    assert_eq!(invocations[0]["env"]["ANDROID_SDK_HOME"], sdk.path().as_str());
-}
-
 #[cfg(unix)]
 #[test]
 fn the_printed_plan_is_a_shell_script() {
     let odd = "--copt=-DNAME=\"it's $(false); `x` *\"";
     let selection = ["--target", "android-gpu", "--", odd];
     let script = tflite("plan").args(selection).run().ok().stdout;
-    let stub = "bazel() { printf '%s\\n' \"level $ANDROID_NDK_API_LEVEL\" \"$@\"; }\n";
+    let stub = "bazel() { printf '%s\\n' \"python $TF_PYTHON_VERSION\" \"$@\"; }\n";
     let ran = std::process::Command::new("bash").args(["-ec", &format!("{stub}{script}")]).run().ok();
     let plan = tflite("plan").arg("--json").args(selection).run().ok().json();
     let mut expected = Vec::new();
     for invocation in plan["targets"][0]["invocations"].as_array().unwrap() {
-        expected.push("level 26");
+        expected.push("python 3.11");
         expected.extend(invocation["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()));
     }
     assert!(expected.contains(&odd));

@@ -2,20 +2,21 @@ use std::process::Command;
 
 use slipway::digest::Sha256;
 
-use super::tflite;
 use crate::support::{Run, example, put, scratch, slipway};
 
 #[test]
 fn an_unpinned_library_plans_but_does_not_build() {
-    let selection = ["--version", "2.17.0", "--target", "android-gpu"];
-    tflite("plan").args(selection).run().ok().says("litert-gpu-1.4.0.aar").says("pin its sha256");
-    let cache = scratch();
-    tflite("build")
-        .args(selection)
-        .args(["--offline", "--cache-dir", cache.path().as_str()])
-        .run()
-        .exits(2)
-        .says("add its `sha256`");
+    let work = scratch();
+    put(
+        work.path().join("matrix.yaml"),
+        "name: a\nupstream: { versions: { 1.0.0: { path: ., bazel: 6.5.0 } } }\ntargets:\n  android:\n    os: android\n    \
+         archs: [arm64]\n    libraries: [{ kind: aar, prebuilt: { maven: 'a.b:gpu:1.4.0', why: it is closed } }]\n",
+    );
+    let run =
+        |args: &[&str]| slipway().args(args).args(["--offline", "--cache-dir", "c"]).current_dir(work.path()).run();
+    run(&["plan"]).ok().says("gpu-1.4.0.aar").says("pin its sha256");
+    run(&["build"]).exits(2).says("add its `sha256`");
+    run(&["ci", "matrix"]).exits(2).says("add its `sha256`");
 }
 
 #[test]

@@ -5,8 +5,7 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use slipway::files::{self, Lock, Scratch};
 
-use super::put_sdk;
-use crate::support::{self, copy_tree, example, put, root, scratch};
+use crate::support::{self, copy_tree, example, ndk, put, root, scratch};
 
 /// Gives clang MSVC's spelling of the standard.
 const CLANG: &str = r#"#!/bin/sh
@@ -33,11 +32,10 @@ impl StandIn {
         let home = support::test_cache().join("stand-in").join(name);
         let turn = Lock::acquire(&home.join("lock"), &slipway::progress::Silent).unwrap();
         // Bazel must run in every test run, though its disk cache may answer.
-        for stale in ["tree", "project", "sdk", "cache/outputs"] {
+        for stale in ["tree", "project", "cache/outputs"] {
             files::remove(&home.join(stale)).unwrap();
         }
         lay_out_tree(&home.join("tree"), overlay);
-        put_sdk(&home.join("sdk"), "25.1.8937393");
 
         // The example's toolchain needs Bazel 6.5 or later.
         let matrix = fs_err::read_to_string(root().join("matrix.yaml")).unwrap();
@@ -52,7 +50,7 @@ impl StandIn {
     /// `slipway VERB...` on the copy of the recipe.
     pub fn on_release(&self, verb: &[&str], version: &str) -> Command {
         let mut command = support::slipway();
-        command.args(verb).current_dir(self.project()).env("ANDROID_HOME", self.home.join("sdk"));
+        command.args(verb).current_dir(self.project()).env("ANDROID_NDK_HOME", ndk::tiny());
         command.args(["--version", version, "--out", self.out.path().as_str()]);
         command.args(["--cache-dir", self.home.join("cache").as_str()]);
         command

@@ -4,6 +4,8 @@ pub mod corpus;
 pub mod example;
 #[cfg(target_os = "linux")]
 pub mod model;
+#[cfg(target_os = "linux")]
+pub mod ndk;
 
 use std::process::{Command, Stdio};
 

@@ -7,6 +7,7 @@ mod duplicates;
 mod exports;
 mod files;
 mod glibc;
+mod leftovers;
 mod loader;
 mod manifest;
 mod plist;
@@ -44,6 +45,7 @@ const RULES: &[fn(&Audit<'_>) -> Vec<Finding>] = &[
     apple::check,
     signature::check,
     exports::check,
+    leftovers::check,
     bindings::check,
     plist::check,
     manifest::check,

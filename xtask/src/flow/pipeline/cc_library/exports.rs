@@ -27,6 +27,11 @@ pub fn choose<'a>(code: &'a Slice, wanted: &[String]) -> Result<BTreeSet<&'a str
     Ok(chosen)
 }
 
+/// What Java's virtual machine looks up by name.
+pub fn of_jni(code: &Slice) -> impl Iterator<Item = &str> {
+    code.exports.iter().filter(|symbol| symbol.starts_with("Java_") || symbol.starts_with("JNI_On"))
+}
+
 /// Every user of a standard template has a copy of its own.
 fn is_copy_of_standard_library(code: &Slice, symbol: &str) -> bool {
     let is_standard = |name: String| name.starts_with("std::") || name.starts_with("__gnu_cxx::");

@@ -14,6 +14,8 @@ pub struct Image {
     /// Its code expects those variables at a fixed distance from the thread: the initial-exec model.
     pub(crate) has_static_tls: bool,
     pub(crate) has_text_relocations: bool,
+    /// The size of the symbol table that only debuggers read, with its names.
+    pub(crate) symbol_table_size: u64,
     pub(crate) has_sysv_hash: bool,
     pub(crate) has_gnu_hash: bool,
     pub(crate) packings: Vec<Packing>,

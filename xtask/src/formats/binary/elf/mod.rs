@@ -148,6 +148,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
         });
         slice.elf.relro = self.segments_of(elf::PT_GNU_RELRO).last().map(|segment| self.addresses(segment));
         slice.elf.variables = self.variables();
+        slice.elf.symbol_table_size = self.symbol_table_size();
         let tls_size = self.segments_of(elf::PT_TLS).next().map(|segment| segment.p_memsz(endian).into());
         slice.elf.tls_size = tls_size.filter(|size| *size > 0);
         slice.elf.has_fixed_address = self.header.e_type(endian) != elf::ET_DYN;
@@ -169,6 +170,14 @@ impl<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>> Reader<'a, Elf, R
             start..start.saturating_add(section.sh_size(endian).into())
         };
         self.sections.iter().filter(is_written).map(addresses).collect()
+    }
+
+    fn symbol_table_size(&self) -> u64 {
+        let size = |section: &Elf::SectionHeader| -> u64 { section.sh_size(self.endian).into() };
+        let table = self.sections.iter().find(|section| section.sh_type(self.endian) == elf::SHT_SYMTAB);
+        table.map_or(0, |table| {
+            size(table).saturating_add(self.sections.section(table.link(self.endian)).map_or(0, size))
+        })
     }
 
     fn addresses(&self, segment: &Elf::ProgramHeader) -> std::ops::Range<u64> {

@@ -40,7 +40,7 @@ pub struct SplitContext<'a> {
 /// Static code is left as it is: its debug information has to reach the link of the program that uses it.
 pub fn split(built: Built, context: &SplitContext<'_>) -> Result<Built> {
     let name = built.file.file_name().unwrap_or_default();
-    let symbols = match (context.target.libraries[built.library].kind, context.target.os) {
+    let symbols = match (context.target.libraries[built.library].built_kind(), context.target.os) {
         (LibraryKind::Shared | LibraryKind::Executable, Os::Windows) => {
             let advice = "its toolchain needs Bazel's `generate_pdb_file` feature";
             ensure!(built.symbols.is_some() || !context.is_release(), "Bazel made no PDB for `{name}`; {advice}");

@@ -16,7 +16,7 @@ fn with_hosts_gcc() -> Project {
 fn with_the_hosts_gcc_an_unusable_library_fails_and_says_why() {
     let project = with_hosts_gcc();
     project.command("analyse", "linux-x86_64").run().ok();
-    project.build("linux-x86_64").run().ok().never_says("warning");
+    project.build("linux-x86_64").run().ok().says("stripped: lib/libtally.so");
 
     project.edit("matrix.yaml", r#""tally::*", "#, r#""tally::Summ", "#);
     project.build("linux-x86_64").run().exits(1).says("defines no `tally::Summ` (the nearest is `tally::Sum`)");

@@ -1,6 +1,9 @@
 //! `examples/tally`: a plain `cc_library`, built with the toolchains that Slipway generates.
 
+mod android;
+mod android_tools;
 mod faults;
+mod headers;
 mod modules;
 
 use std::process::Command;

@@ -52,7 +52,7 @@ fn write_platforms(folder: &Utf8Path) {
 }
 
 /// The example, with a registry of its own on disk. It takes `digits` from there, under another name.
-fn with_registry() -> Project {
+pub fn with_registry() -> Project {
     let project = Project::tally();
     let registry = project.work.path().join("registry");
     put(registry.join("bazel_registry.json"), "{}");

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use slipway::files::Scratch;
 
-use crate::support::{put, put_script, scratch};
+use crate::support::{ndk, put, put_script, scratch};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -54,9 +54,6 @@ impl Machine {
             self.add_python("toolcache/python", version, wanted("pip").map_or("", |_| "1.26.4"));
             self.set("PYTHON_BIN_PATH", "toolcache/python");
         }
-        if let Some(version) = wanted("jdk") {
-            self.add_jdk(version);
-        }
         if wanted("apt").is_some_and(|packages| packages.contains("clang-19 lld-19 llvm-19")) {
             for program in ["clang", "ld.lld", "llvm-ar", "llvm-objcopy"] {
                 self.script(&format!("llvm-19/bin/{program}"), "echo Ubuntu clang version 19.1.1");
@@ -68,7 +65,17 @@ impl Machine {
     /// Installs as sdkmanager does. `package` is such as `ndk;25.1.8937393`.
     pub fn add_sdk_package(&self, package: &str) {
         let (kind, version) = package.split_once(';').unwrap();
-        put(self.path(&format!("sdk/{kind}/{version}/source.properties")), format!("Pkg.Revision = {version}\n"));
+        let folder = format!("sdk/{kind}/{version}");
+        match kind {
+            "ndk" => self.add_ndk(&folder, version),
+            "platforms" => put(self.path(&folder).join("android.jar"), ""),
+            _ => put(self.path(&folder).join("source.properties"), ""),
+        }
+    }
+
+    pub fn add_ndk(&self, folder: &str, version: &str) {
+        put(self.path(folder).join("source.properties"), format!("Pkg.Revision = {version}\n"));
+        fs_err::os::unix::fs::symlink(ndk::tiny().join("toolchains"), self.path(folder).join("toolchains")).unwrap();
     }
 
     pub fn slipway(&self) -> Command {

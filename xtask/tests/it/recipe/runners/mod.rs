@@ -34,11 +34,14 @@ fn tools_of(job: &Value, version: &str, recipe: &Utf8Path) -> String {
         machine.slipway().args(verb).args(selection).arg("--json").run().ok().json()
     };
 
-    let installs: Vec<String> = serde_json::from_value(run(&["setup", "--dry-run"])["install"].take()).unwrap();
+    let installs: Vec<String> =
+        serde_json::from_value(run(&["setup", "--dry-run", "--accept-licenses"])["install"].take()).unwrap();
     let (bazel, packages) = installs.split_first().unwrap();
     assert!(bazel.starts_with("bazel "), "Bazelisk would skip the checksum");
-    let is_of_sdk = |package: &&String| package.contains(';');
-    packages.iter().filter(is_of_sdk).for_each(|package| machine.add_sdk_package(package));
+    packages
+        .iter()
+        .filter_map(|package| package.strip_prefix("ndk "))
+        .for_each(|version| machine.add_ndk("tools/ndk-own", version));
 
     for check in run(&["doctor"])["checks"].as_array().unwrap() {
         assert!(!check["message"].as_str().unwrap().contains("untried"), "{version} {check}");
@@ -73,22 +76,23 @@ fn every_job_gets_the_tools_that_the_recipe_prefers() {
         }
     }
     let old_windows = ["2.9.1", "2.10.0", "2.13.0", "2.14.0", "2.15.0"].map(|it| format!("{it} windows-x86_64"));
-    assert_eq!(refused, [&old_windows[..], &["2.17.0 android-gpu".to_owned()]].concat());
+    assert_eq!(refused, old_windows);
     let lines = versions_by_tools.iter().map(|(tools, versions)| format!("{tools}\n  for {}\n", versions.join(" ")));
     insta::assert_snapshot!(lines.collect::<String>());
 }
 
 #[test]
 fn doctor_says_what_it_passed_over_and_an_untried_ndk_needs_insisting_on() {
-    let machine = Machine::new("ubuntu-24.04");
+    let (machine, recipe) = (Machine::new("ubuntu-24.04"), support::scratch());
+    super::put_sdk_matrix(recipe.path());
     let doctor = || {
         let mut doctor = machine.slipway();
-        doctor.args(["doctor", "--target", "android", "--matrix", support::root().as_str()]);
+        doctor.args(["doctor", "--matrix", recipe.path().as_str()]);
         doctor
     };
     doctor().run().exits(1).says("27.3.13750724").says("run `slipway setup`, or insist on this one with SLIPWAY_NDK");
 
-    for package in ["ndk;25.1.8937393", "build-tools;31.0.0", "platforms;android-31"] {
+    for package in ["ndk;21.4.7075529", "build-tools;31.0.0", "platforms;android-31"] {
         machine.add_sdk_package(package);
     }
     doctor()

@@ -1,12 +1,10 @@
 """Takes the Android settings, and the choice of compiler, from the environment, as TensorFlow does."""
 
-load(":ndk.bzl", "NDK_RELEASES")
-
 _NEEDED = ["ANDROID_NDK_API_LEVEL", "ANDROID_NDK_HOME", "ANDROID_NDK_VERSION", "ANDROID_SDK_HOME", "ANDROID_SDK_API_LEVEL", "ANDROID_BUILD_TOOLS_VERSION"]
 
 def _impl(ctx):
     complete = all([ctx.os.environ.get(name) for name in _NEEDED])
-    if complete and NDK_RELEASES and not any([name in ctx.os.environ["ANDROID_NDK_HOME"] for name in NDK_RELEASES]):
+    if ctx.os.environ.get("ANDROID_NDK_VERSION") == "26":
         fail("this NDK has another clang than the rule names")
     ctx.file("BUILD", "")
     ctx.file("android.bzl", "API_LEVEL = %r\nDOWNLOADS_CLANG = %r\n" % (

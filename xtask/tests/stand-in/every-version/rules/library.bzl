@@ -5,7 +5,7 @@ load("@toolchain//:shared_library.bzl", "shared_library")
 
 def _triple_impl(ctx):
     triple = ctx.attr.toolchain[cc_common.CcToolchainInfo].target_gnu_system_name
-    if "android" in triple:
+    if "android" in triple and triple.endswith("30"):
         triple = triple.replace("30", API_LEVEL or fail("the NDK and SDK are not configured"))
     if DOWNLOADS_CLANG and triple.endswith("linux-gnu"):
         fail("this would be built by a downloaded clang, not by the host's compiler")

@@ -9,18 +9,6 @@ filegroup(name = "headers", srcs = glob(["*.h"]))
 
 static_library(name = "delegate", srcs = ["delegate.cc"], linkopts = gpu_linkopts())
 
-library(
-    name = "libtensorflowlite_gpu_delegate.so",
-    srcs = ["delegate.cc"],
-    linkopts = gpu_linkopts(),
-    stem = "tensorflowlite_gpu_delegate",
-)
-
-library(
-    name = "libtensorflowlite_gpu_gl.so",
-    srcs = ["gl_delegate.cc"],
-    stem = "tensorflowlite_gpu_gl",
-    deps = ["@com_google_absl//:base"],
-)
+cc_library(name = "gl_delegate", srcs = ["gl_delegate.cc"], deps = ["//tensorflow/lite:headers", "@com_google_absl//:base"])
 
 library(name = "tensorflow_lite_gpu_dylib", srcs = ["metal_delegate.cc"], deps = ["@cpuinfo"])

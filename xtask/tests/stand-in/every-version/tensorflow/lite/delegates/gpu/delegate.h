@@ -4,3 +4,4 @@
 API TfLiteStatus TfLiteGpuDelegateV2Create(void);
 API TfLiteStatus TfLiteGpuDelegateV2Delete(void);
 API TfLiteStatus TfLiteGpuDelegateOptionsV2Default(void);
+API TfLiteStatus tflite_plugin_create_delegate(void);

@@ -1,0 +1,61 @@
+//! The sysroots that Slipway installs: glibc or MinGW, with GCC's runtime and C++ library.
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::clang::{CrossClang, words};
+use crate::{formats::platform::Cpu, host::probe, recipe::plan::Sysroot};
+
+pub fn glibc(sysroot: Sysroot, bin: &Utf8Path) -> Result<CrossClang> {
+    let root = super::folder(&sysroot)?;
+    let gcc = Gcc::within(&root)?;
+    let triple = if sysroot.cpu() == Cpu::Arm64 { "aarch64-unknown-linux-gnu" } else { "x86_64-unknown-linux-gnu" };
+    let mut clang = CrossClang::bare(sysroot, bin, root.clone(), triple).with_lld();
+    let gcc_folder = format!("--gcc-install-dir={}", gcc.folder);
+    clang.compile_args.extend([gcc_folder.clone(), "-fPIC".to_owned()]);
+    clang.cxx_args = gcc.cxx_args();
+    clang.link_args.push(gcc_folder);
+    // The C++ library refers to threads only weakly, so --as-needed would drop libpthread.
+    clang.runtime_libraries =
+        words(&["-lpthread", "-Wl,--as-needed", "-lstdc++", "-lm", "-ldl", "-lrt", "-Wl,--exclude-libs,libstdc++.a"]);
+    clang.library_folders = vec![root.join("lib64"), root.join("usr").join("lib64"), gcc.folder];
+    Ok(clang)
+}
+
+pub fn mingw(bin: &Utf8Path) -> Result<CrossClang> {
+    let root = super::folder(&Sysroot::Mingw)?;
+    let gcc = Gcc::within(&root)?;
+    let bare = CrossClang::bare(Sysroot::Mingw, bin, root.join("usr"), "x86_64-w64-windows-gnu");
+    let mut clang = CrossClang { root, ..bare }.with_lld();
+    // GCC built the C++ library, and on Windows its thread-local variables are emulated.
+    clang.compile_args.push("-femulated-tls".to_owned());
+    clang.cxx_args = gcc.cxx_args();
+    clang.link_args.extend([format!("-B{}", gcc.folder), format!("-L{}", gcc.folder)]);
+    clang.link_args.extend(words(&["-static", "-Wl,--no-insert-timestamp"]));
+    clang.runtime_libraries = words(&["-lstdc++", "-lpthread"]);
+    Ok(clang)
+}
+
+struct Gcc {
+    /// Its start-up files, runtime and C++ library, as in `gcc/x86_64-conda-linux-gnu/11.4.0`.
+    folder: Utf8PathBuf,
+    /// The name of `folder`'s parent.
+    triple: String,
+}
+
+impl Gcc {
+    fn within(root: &Utf8Path) -> Result<Self> {
+        let only_child = |folder: &Utf8Path| {
+            let damaged = || format!("the sysroot `{root}` is damaged; delete it, and it will be installed again");
+            probe::children(folder, "").pop().with_context(damaged)
+        };
+        let of_triple = only_child(&root.join("gcc"))?;
+        Ok(Self { folder: only_child(&of_triple)?, triple: of_triple.file_name().unwrap_or_default().to_owned() })
+    }
+
+    fn cxx_args(&self) -> Vec<String> {
+        let headers = self.folder.join("include").join("c++");
+        let folders = [headers.clone(), headers.join(&self.triple), headers.join("backward")];
+        folders.iter().map(|folder| format!("-stdlib++-isystem{folder}")).collect()
+    }
+}

@@ -1,3 +1,0 @@
-"""The NDKs that work. Empty for any."""
-
-NDK_RELEASES = []

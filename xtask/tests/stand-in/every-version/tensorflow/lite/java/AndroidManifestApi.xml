@@ -1,0 +1,1 @@
+<manifest package="org.tensorflow.lite" />

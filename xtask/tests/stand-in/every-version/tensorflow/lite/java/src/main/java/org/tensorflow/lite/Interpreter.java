@@ -1,0 +1,3 @@
+package org.tensorflow.lite;
+
+public abstract class Interpreter implements InterpreterApi {}
