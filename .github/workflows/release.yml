@@ -42,6 +42,8 @@ env:
   # Prints something that changes whenever Slipway's source does.
   SLIPWAY_REVISION: git ls-tree HEAD xtask Cargo.toml Cargo.lock
   TARGETS: ${{ inputs.targets }}
+  JSIGN_URL: https://repo1.maven.org/maven2/net/jsign/jsign/7.6/jsign-7.6.jar
+  JSIGN_SHA256: 6cf58aa080e7ff82656f320cff8d4a3bff30408df8766806dcba3740dd839fa5
 
 jobs:
   plan:
@@ -81,7 +83,7 @@ jobs:
         with:
           name: slipway-${{ env.IMAGE }}
           path: ${{ runner.temp }}/slipway/bin
-          retention-days: 7
+          retention-days: ${{ github.event.repository.private && '3' || '7' }}
           overwrite: true
       # An artifact loses its files' modes.
       - &use-slipway
@@ -133,6 +135,7 @@ jobs:
     permissions:
       contents: read
       actions: read # an earlier run's artifacts
+      id-token: write # logs in to the cloud signer
     env:
       IMAGE: ${{ matrix.runner }}
       RELEASE: ${{ needs.plan.outputs.release }}
@@ -172,20 +175,34 @@ jobs:
       - name: Install Bazel and the toolchains
         run: slipway setup --version "$RELEASE" --target "$TARGET" --cache-dir "$RUNNER_TEMP/s" --accept-licenses
       # A run that a tag started cannot read another tag's cache, but it can read any run's artifacts.
-      # A fork's are never taken, and one that has grown past 3 GB is left behind.
-      - name: Find the last run's work
+      # Any branch or fork can upload one of any name, so the run that made it is checked. One past 3 GB is left behind.
+      - name: Find the last release's work
         id: earlier
+        if: ${{ !github.event.repository.private }}
         continue-on-error: true
         env:
           GH_TOKEN: ${{ github.token }}
-          NEWEST: >-
+          DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+          NEWEST_FIRST: >-
             .artifacts
             | map(select(.expired == false and .size_in_bytes < 3000000000
               and .workflow_run.head_repository_id == .workflow_run.repository_id))
-            | max_by(.created_at) | .workflow_run.id // empty
+            | sort_by(.created_at) | reverse | .[].workflow_run.id
+          OF_THIS_WORKFLOW: >-
+            select((.path | split("@")[0]) == ".github/workflows/release.yml"
+              and (.event == "push" or .event == "workflow_dispatch"))
+            | "\(.head_sha) \(.head_branch | @uri)"
         run: |
-          run=$(gh api "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/actions/artifacts?name=$WORK" --jq "$NEWEST")
-          echo "run=$run" >> "$GITHUB_OUTPUT"
+          api=$GITHUB_API_URL/repos/$GITHUB_REPOSITORY
+          for run in $(gh api "$api/actions/artifacts?name=$WORK" --jq "$NEWEST_FIRST"); do
+            read -r commit name < <(gh api "$api/actions/runs/$run" --jq "$OF_THIS_WORKFLOW") || continue
+            # A branch can have a tag's name, so the commit decides: it is the tag's, or is in the default branch.
+            if [ "$name" = "$DEFAULT_BRANCH" ]; then ref=heads; allowed='identical|behind'; else ref=tags; allowed=identical; fi
+            if gh api "$api/compare/refs/$ref/$name...$commit" --jq .status | grep -qxE "$allowed"; then
+              echo "run=$run" >> "$GITHUB_OUTPUT"
+              break
+            fi
+          done
       - uses: actions/download-artifact@v8
         if: steps.earlier.outputs.run
         continue-on-error: true
@@ -194,6 +211,32 @@ jobs:
           path: ${{ runner.temp }}/s/actions
           run-id: ${{ steps.earlier.outputs.run }}
           github-token: ${{ github.token }}
+      # A cloud signer's token would not outlast the compile, so that comes first.
+      - name: Compile
+        if: matrix.signs == 'windows' && vars.AZURE_CLIENT_ID
+        env:
+          PYTHON_BIN_PATH: ${{ steps.python.outputs.python-path }}
+          SLIPWAY_REMOTE_CACHE: ${{ secrets.BAZEL_REMOTE_CACHE }}
+          REMOTE_HEADER: ${{ secrets.BAZEL_REMOTE_HEADER }}
+        run: >-
+          PATH=$OWN_PATH slipway build --no-sign --version "$RELEASE" --target "$TARGET" --cache-dir "$RUNNER_TEMP/s"
+          ${REMOTE_HEADER:+-- "--remote_header=$REMOTE_HEADER"}
+      - uses: azure/login@v2
+        if: matrix.signs == 'windows' && vars.AZURE_CLIENT_ID
+        with: &azure
+          client-id: ${{ vars.AZURE_CLIENT_ID }}
+          tenant-id: ${{ vars.AZURE_TENANT_ID }}
+          allow-no-subscriptions: true
+      - name: Prepare the cloud signer
+        if: matrix.signs == 'windows' && vars.AZURE_CLIENT_ID
+        run: &cloud-signer |
+          token=$(az account get-access-token --resource https://codesigning.azure.net --query accessToken --output tsv)
+          token=${token%$'\r'}
+          echo "::add-mask::$token"
+          curl --fail --silent --show-error --location --retry 3 --output "$RUNNER_TEMP/jsign.jar" "$JSIGN_URL"
+          openssl dgst -sha256 < "$RUNNER_TEMP/jsign.jar" | grep "$JSIGN_SHA256"
+          echo "WINDOWS_SIGNING_TOKEN=$token" >> "$GITHUB_ENV"
+          echo "JSIGN=$RUNNER_TEMP/jsign.jar" >> "$GITHUB_ENV"
       - name: Build
         env:
           PYTHON_BIN_PATH: ${{ steps.python.outputs.python-path }}
@@ -209,8 +252,9 @@ jobs:
           PATH=$OWN_PATH slipway build --version "$RELEASE" --target "$TARGET" --cache-dir "$RUNNER_TEMP/s"
           ${REMOTE_HEADER:+-- "--remote_header=$REMOTE_HEADER"}
       # After a failure too, so that the next try starts where this one stopped.
+      # A private repository has 500 MB for artifacts, which this would fill.
       - uses: actions/upload-artifact@v7
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && !github.event.repository.private }}
         continue-on-error: true
         with:
           name: ${{ env.WORK }}
@@ -223,13 +267,14 @@ jobs:
           path: dist/${{ needs.plan.outputs.release }}
           if-no-files-found: error
           compression-level: 0
-          retention-days: 30
+          retention-days: ${{ github.event.repository.private && '3' || '30' }}
           overwrite: true
       - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: logs-${{ matrix.target }}
           path: ${{ runner.temp }}/s/logs
+          retention-days: ${{ github.event.repository.private && '3' || '30' }}
           overwrite: true
 
   publish:
@@ -238,7 +283,7 @@ jobs:
     timeout-minutes: 120
     permissions:
       contents: write # the release and its tag
-      id-token: write # signs the provenance, and serves npm's trusted publishing
+      id-token: write # signs the provenance, and serves npm's trusted publishing and the cloud signer
       attestations: write
     env:
       IMAGE: ${{ needs.plan.outputs.publish-runner }}
@@ -258,6 +303,12 @@ jobs:
           pattern: signed-in-bundles
           merge-multiple: true
           path: dist/${{ needs.plan.outputs.release }}.signed
+      - uses: azure/login@v2
+        if: vars.AZURE_CLIENT_ID
+        with: *azure
+      - name: Prepare the cloud signer
+        if: vars.AZURE_CLIENT_ID
+        run: *cloud-signer
       - name: Merge the targets and make the bundles
         env:
           APPLE_SIGNING_KEY: ${{ secrets.APPLE_SIGNING_KEY }}
@@ -272,7 +323,7 @@ jobs:
           path: dist/${{ needs.plan.outputs.release }}.signed
           if-no-files-found: ignore
           compression-level: 0
-          retention-days: 30
+          retention-days: ${{ github.event.repository.private && '3' || '30' }}
           overwrite: true
       - name: Audit
         run: slipway verify "dist/$RELEASE"
@@ -291,6 +342,8 @@ jobs:
           NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
           MAVEN_USERNAME: ${{ secrets.MAVEN_USERNAME }}
           MAVEN_PASSWORD: ${{ secrets.MAVEN_PASSWORD }}
+          # Without a signer, the bundles keep the signatures that were attested.
+          WINDOWS_SIGNING_TOKEN: ""
           REHEARSAL: ${{ inputs.rehearsal || '' }}
           ALLOW_REMOVED: ${{ inputs.allow-removed-exports || '' }}
         run: >-
@@ -302,4 +355,5 @@ jobs:
           name: rehearsal
           path: dist/${{ needs.plan.outputs.release }}
           compression-level: 0
+          retention-days: ${{ github.event.repository.private && '3' || '30' }}
           overwrite: true

@@ -93,6 +93,20 @@ pub(crate) fn include_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
     paths
 }
 
+/// The files and folders on this host that the flags give the linker, as in `--linkopt=-Wl,--version-script,/a.map`.
+pub(crate) fn linker_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
+    let values = options(invocation).filter(|(flag, _)| matches!(*flag, "--linkopt" | "--host_linkopt"));
+    let words = values.flat_map(|(_, value)| value.split([',', '=']));
+    let named = words.map(|word| match ["-L", "-T", "@"].iter().find_map(|option| word.strip_prefix(option)) {
+        Some(path) => (Utf8Path::new(path), true),
+        // Another folder, such as a run path, is not read.
+        None => (Utf8Path::new(word), false),
+    });
+    let read = named
+        .filter(|(path, may_be_folder)| path.is_absolute() && (path.is_file() || (*may_be_folder && path.is_dir())));
+    read.map(|(path, _)| files::plain(path)).collect()
+}
+
 /// A path as Bazel reads it in a flag. `tree` need not exist yet.
 fn resolve(written: &str, tree: &Utf8Path) -> Option<Utf8PathBuf> {
     match written.strip_prefix("~/") {

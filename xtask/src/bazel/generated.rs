@@ -20,9 +20,12 @@ const NATIVE_RULES: &str = include_str!("../../templates/bazel/native_rules.bzl"
 const LOADED_RULES: &str = include_str!("../../templates/bazel/loaded_rules.bzl");
 
 /// Raised with each change to the options in `host::sysroot`, so that what the earlier ones built is stale.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 /// The repository in which Bazel describes the compiler that it finds on the host.
 const DETECTED_TOOLCHAIN: &str = "local_config_cc";
+
+/// The features with which a link takes the shared C++ runtime. Other toolchains ignore them.
+pub(crate) const SHARED_RUNTIME: [&str; 2] = ["-own_cxx_runtime", "shared_cxx_runtime"];
 
 /// The folder of generated files in one work tree.
 pub(crate) struct Generated {
@@ -105,7 +108,9 @@ fn toolchain_attributes(clang: &CrossClang, headers: &[Utf8PathBuf]) -> Result<V
         "system_headers": unwatched,
         "compile_args": literal(&[&clang.compile_args, &host_folders]),
         "cxx_args": literal(&[&clang.cxx_args]),
-        "link_args": literal(&[&clang.link_args, &clang.runtime_libraries]),
+        "link_args": literal(&[&clang.link_args]),
+        "own_runtime": literal(&[&clang.runtime_libraries]),
+        "shared_runtime": literal(&[&clang.shared_runtime]),
     }))
 }
 

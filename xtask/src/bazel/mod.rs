@@ -11,7 +11,7 @@ mod repositories;
 mod session;
 
 pub(crate) use self::{
-    environment::{include_paths, variables_given},
+    environment::{include_paths, linker_paths, variables_given},
     outputs::may_be_cc_library,
 };
 pub use self::{

@@ -13,6 +13,7 @@ use camino::Utf8Path;
 use crate::util::{
     interrupt,
     progress::{Meter, Progress},
+    secrets::Secrets,
 };
 
 /// How long an interrupted Bazel has to stop before it is killed. One that is short of memory never does.
@@ -29,6 +30,7 @@ pub fn run(
     mut command: Command,
     output_base: &Utf8Path,
     log: &mut (impl Write + Send),
+    secrets: &Secrets,
     meter: &dyn Meter,
     progress: &dyn Progress,
 ) -> Result<Exit> {
@@ -40,7 +42,7 @@ pub fn run(
         let (alive, ended) = mpsc::channel::<()>();
         let logger = scope.spawn(move || {
             let _alive = alive;
-            follow(stderr, log, meter, progress)
+            follow(stderr, log, secrets, meter, progress)
         });
         let reader = scope.spawn(move || {
             let mut bytes = Vec::new();
@@ -88,10 +90,16 @@ pub fn shut_down(mut shutdown: Command, output_base: &Utf8Path) -> Result<()> {
     Ok(())
 }
 
-fn follow(stderr: impl Read, log: &mut impl Write, meter: &dyn Meter, progress: &dyn Progress) -> std::io::Result<()> {
+fn follow(
+    stderr: impl Read,
+    log: &mut impl Write,
+    secrets: &Secrets,
+    meter: &dyn Meter,
+    progress: &dyn Progress,
+) -> std::io::Result<()> {
     for line in BufReader::new(stderr).split(b'\n') {
         let line = line?;
-        let text = String::from_utf8_lossy(&line);
+        let text = secrets.mask(&String::from_utf8_lossy(&line));
         writeln!(log, "{text}")?;
         progress.detail(&text);
         if let Some((done, total)) = counts(&text) {

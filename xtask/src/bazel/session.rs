@@ -21,7 +21,7 @@ use crate::{
         files,
         interrupt::{self, Deferral},
         progress::{Progress, Unit},
-        secrets::mask_secrets,
+        secrets::{Secrets, mask_secrets},
     },
 };
 
@@ -198,14 +198,16 @@ impl<'a> Session<'a> {
     fn run_once(&mut self, job: &Job<'_>, words: &[String], log: &Utf8Path) -> Result<Exit> {
         interrupt::check()?;
         let command = self.command(job.invocation, words)?;
-        let shown = mask_secrets(command.get_args().map(|word| word.to_string_lossy().into_owned()));
-        let heading = format!("$ {} {}", self.launcher.program, shown.join(" "));
+        let args = Vec::from_iter(command.get_args().map(|word| word.to_string_lossy().into_owned()));
+        let typed = Vec::from_iter(job.invocation.typed_flags());
+        let secrets = Secrets::new(&args, &typed, environment::inherited(job.invocation).into_values());
+        let heading = format!("$ {} {}", self.launcher.program, secrets.mask(&mask_secrets(args).join(" ")));
         self.progress.detail(&heading);
         let mut log = fs_err::File::create(log)?;
         writeln!(log, "{heading}")?;
         self.running = Some((job.invocation.clone(), Deferral::begin()));
         let meter = self.progress.meter(&job.title, Unit::Items);
-        process::run(command, &self.output_base, &mut log, meter.as_ref(), self.progress)
+        process::run(command, &self.output_base, &mut log, &secrets, meter.as_ref(), self.progress)
     }
 
     fn command(&self, invocation: &Invocation, words: &[String]) -> Result<Command> {

@@ -10,7 +10,7 @@ use xshell::Shell;
 use crate::{
     formats::{
         archive::{Content, Entries},
-        binary::{Kind, Slice},
+        binary::{Kind, Slice, cxx_names},
     },
     host::sysroot::CrossClang,
     util::{
@@ -77,7 +77,11 @@ impl Reader<'_> {
         for header in api.entry_headers.iter().filter(|_| !api.libraries.is_empty()) {
             self.parse(header, folder)?.iter().for_each(|unit| functions.add_all(unit));
         }
-        let is_there = |name: &&String| api.libraries.iter().any(|library| library.provides(name));
+        // A header for C++ may also compile as C, which hides that its functions have C++ names.
+        let exports = api.libraries.iter().flat_map(|library| library.exports.iter());
+        let of_cxx = BTreeSet::from_iter(exports.filter_map(cxx_names::qualified));
+        let is_there =
+            |name: &&String| of_cxx.contains(*name) || api.libraries.iter().any(|library| library.provides(name));
         let mut warnings = Vec::new();
         for (header, names) in &functions.declared {
             let (present, absent): (Vec<_>, Vec<_>) = names.difference(&functions.defined).partition(is_there);

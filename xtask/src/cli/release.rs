@@ -17,23 +17,43 @@ use crate::{
     mut_arg("no_sign", |flag| flag.hide(true))
 )]
 pub struct Args {
-    /// Take the next free revision of the version, from the repository's releases
+    /// Take the next free revision of the version, unless nothing has changed since the last
     #[arg(long)]
     next: bool,
+    /// With --next: make a new revision even if nothing has changed
+    #[arg(long, requires = "next")]
+    force: bool,
     #[command(flatten)]
     build: build::Args,
     #[command(flatten)]
     options: publish::Options,
 }
 
-pub fn run(Args { next, mut build, options }: Args, cx: &Context) -> Result<Status> {
+pub fn run(Args { next, force, mut build, options }: Args, cx: &Context) -> Result<Status> {
     if build.no_sign {
         return Err(usage("a release is signed as the matrix says; for files to try, run `slipway build --no-sign`"));
     }
     let (matrix, cache) = (cx.matrix()?, cx.cache()?);
     let options = options.resolve(cx);
+    let downloads = &cx.downloads(&cache);
     if next {
-        build.selection.version = Some(release::next(&matrix, &build.selection.request()?, &options.remote)?);
+        let request = build.selection.request()?;
+        let is_asked_for = force || request.source.is_some() || !request.bazel_args.is_empty();
+        let last = if is_asked_for { None } else { release::last(&matrix, &request, &options.remote)? };
+        let mut is_unchanged = false;
+        if let Some(last) = last {
+            build.selection.version = Some(last);
+            let plan = &build.selection.plan(&matrix)?;
+            let folder = &build.selection.release_folder(plan);
+            is_unchanged =
+                release::is_unchanged(&Publisher { matrix: &matrix, plan, folder, options: &options, downloads })?;
+        }
+        match &build.selection.version {
+            Some(last) if is_unchanged => {
+                cx.progress().step(&format!("nothing has changed since {last}; --force makes a new revision anyway"));
+            }
+            _ => build.selection.version = Some(release::next(&matrix, &request, &options.remote)?),
+        }
     }
     let plan = build.selection.plan(&matrix)?;
     let publisher = Publisher {
@@ -41,7 +61,7 @@ pub fn run(Args { next, mut build, options }: Args, cx: &Context) -> Result<Stat
         plan: &plan,
         folder: &build.selection.release_folder(&plan),
         options: &options,
-        downloads: &cx.downloads(&cache),
+        downloads,
     };
     if build.dry_run {
         return show_dry_run(&release::dry_run(&publisher)?, cx);

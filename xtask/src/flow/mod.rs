@@ -4,6 +4,7 @@ pub mod build;
 pub mod bundle;
 pub mod ci;
 pub mod clean;
+mod committed;
 pub mod debug_config;
 pub mod host;
 pub mod init;

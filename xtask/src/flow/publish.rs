@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{
-    pipeline,
+    committed, pipeline,
     remote::{self, Remote},
 };
 use crate::{
-    publish::{self, Candidate, Contents, GitHub, Job, Maven, MavenCredentials, Outcome, Pace, Registry},
+    publish::{self, Candidate, Contents, GitHub, History, Job, Maven, MavenCredentials, Outcome, Pace, Registry},
     recipe::{
         matrix::{Matrix, NpmPublishing, ServerUrl},
         plan::Plan,
@@ -20,7 +20,7 @@ use crate::{
 
 pub(crate) struct Options<'a> {
     pub remote: Remote<'a>,
-    /// `None` for the commit that the workflow runs on, if there is one.
+    /// `None` for the commit that the workflow runs on, or else the one that is checked out.
     pub commit: Option<String>,
     pub allow_removed_exports: bool,
     pub takeover_after: Duration,
@@ -49,6 +49,7 @@ impl Publisher<'_> {
     pub fn publish(&self) -> Result<Outcome> {
         let github = self.connect()?;
         let candidate = self.assemble()?;
+        let options = self.github_options(self.committed_recipe()?);
         candidate.save()?;
 
         let npm = self.npm_settings()?;
@@ -59,10 +60,9 @@ impl Publisher<'_> {
             registry.check()?;
         }
         if let Some(maven) = &maven {
-            maven.look()?;
+            maven.check()?;
         }
 
-        let options = self.github_options();
         let mut outcome = publish::publish_with(&self.job(&candidate, &options), &github, self.options.takeover_after)?;
         if let Some(registry) = &registry {
             let pushed = registry.push_all(self.downloads.progress);
@@ -70,7 +70,8 @@ impl Publisher<'_> {
         }
         if let Some(maven) = &maven {
             let unfinished = || format!("{} is published, but not in the Maven repository yet", outcome.tag);
-            outcome.maven = Some(maven.push().with_context(unfinished)?);
+            let published = || Ok(History::read(&github, &self.plan.publishing)?.releases());
+            outcome.maven = Some(maven.push(&published).with_context(unfinished)?);
         }
         Ok(outcome)
     }
@@ -80,16 +81,18 @@ impl Publisher<'_> {
         let (npm, repository) = (self.npm_settings()?, self.maven_repository()?);
         let github = self.options.remote.dry_run_reader(&self.plan.publishing)?;
         let candidate = self.assemble()?;
-        let mut outcome = publish::rehearse(&self.job(&candidate, &self.github_options()), github.as_ref())?;
+        let warn = |error: &anyhow::Error| self.downloads.progress.warn(&describe(error));
+        let options = self.github_options(self.committed_recipe().inspect_err(warn).unwrap_or_default());
+        let mut outcome = publish::rehearse(&self.job(&candidate, &options), github.as_ref())?;
         if let Some(npm) = npm.filter(|npm| self.options.remote.may_reach(&npm.registry)) {
             match Registry::new(&npm, &self.plan.folder, &candidate)?.check() {
                 Ok(planned) => outcome.set_npm(planned),
-                Err(error) => self.downloads.progress.warn(&describe(&error)),
+                Err(error) => warn(&error),
             }
         }
         let repository = repository.filter(|repository| self.options.remote.may_reach(repository));
         if let Some(maven) = self.maven(repository, &candidate, Pace::single_try())? {
-            outcome.maven = maven.look().inspect_err(|error| self.downloads.progress.warn(&describe(error))).ok();
+            outcome.maven = maven.look().inspect_err(warn).ok();
         }
         Ok(outcome)
     }
@@ -106,9 +109,21 @@ impl Publisher<'_> {
         self.options.remote.writer(&self.plan.publishing)
     }
 
-    pub(super) fn github_options(&self) -> publish::Options {
+    /// Whether the folder holds this release just as it is published.
+    pub(super) fn is_published_as_built(&self, github: &GitHub) -> Result<bool> {
+        // A folder that could not be published is not what was.
+        let Ok(candidate) = self.assemble() else { return Ok(false) };
+        publish::is_published(&self.job(&candidate, &publish::Options::default()), github)
+    }
+
+    /// The commit that has the recipe. `None` outside a git repository. Fails if any of the recipe is not committed.
+    pub(super) fn committed_recipe(&self) -> Result<Option<String>> {
+        committed::recipe(self.matrix, self.plan, self.folder)
+    }
+
+    pub(super) fn github_options(&self, committed: Option<String>) -> publish::Options {
         publish::Options {
-            commit: self.options.commit.clone().or_else(|| remote::variable("GITHUB_SHA")),
+            commit: self.options.commit.clone().or_else(|| remote::variable("GITHUB_SHA")).or(committed),
             allow_removed_exports: self.options.allow_removed_exports,
         }
     }
@@ -118,7 +133,8 @@ impl Publisher<'_> {
     }
 
     fn assemble(&self) -> Result<Candidate> {
-        let plan = remote::with_chosen_repo(self.plan, self.options.remote.repo.as_ref())?;
+        let Remote { repo, api_url, .. } = &self.options.remote;
+        let plan = remote::with_chosen_repo(self.plan, repo.as_ref(), api_url.as_deref())?;
         // Read again, because the recipe may have been edited while `release` was building.
         let matrix = Matrix::load(&self.matrix.file)?;
         pipeline::candidate(&matrix, &plan, self.folder, self.options.contents, self.downloads)
@@ -126,12 +142,12 @@ impl Publisher<'_> {
 
     /// `None` with no repository, or if the release has no Android target.
     fn maven(&self, repository: Option<ServerUrl>, candidate: &Candidate, pace: Pace) -> Result<Option<Maven<'_>>> {
-        let Some(repository) = repository else { return Ok(None) };
+        let (Some(repository), Some(bundle)) = (repository, &self.plan.bundles.maven) else { return Ok(None) };
         let credentials = MavenCredentials::from_environment()?;
         if credentials.is_some() {
             self.options.remote.warn_if_in_the_clear(&repository, "password");
         }
-        Maven::new(repository, credentials, candidate, pace, self.downloads.progress)
+        Maven::new(repository, credentials, candidate, bundle.version, pace, self.downloads.progress)
     }
 
     /// `None` if nothing is to be uploaded to one.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     formats::{platform::Os, version::Release},
-    publish::{Outcome, check_tag},
+    publish::{History, Outcome, check_tag},
     recipe::{
         matrix::{Matrix, Name},
         plan::{self, Request, TargetPlan},
@@ -36,12 +36,31 @@ pub(crate) struct DryRun {
     pub publish: Option<Outcome>,
 }
 
-/// The release that `--next` stands for.
+/// The first release of the request's version that is not published.
 pub(crate) fn next(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> Result<Release> {
     let upstream = plan::plan(matrix, request)?.release.upstream;
     let release = remote.next_release(&matrix.spec.publish, &upstream)?;
     remote.progress.step(&format!("the next release is {release}"));
     Ok(release)
+}
+
+/// The highest published release of the request's version.
+pub(crate) fn last(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> Result<Option<Release>> {
+    let (settings, upstream) = (&matrix.spec.publish, plan::plan(matrix, request)?.release.upstream);
+    Ok(History::read(&remote.reader(settings)?, settings)?.highest_of(&upstream).cloned())
+}
+
+/// Whether the publisher's release, which is published, is what the recipe makes today.
+///
+/// Its folder tells, if that is here. Otherwise its tag must be at the commit that is checked out.
+pub(crate) fn is_unchanged(publisher: &Publisher<'_>) -> Result<bool> {
+    let Publisher { plan, folder, options, .. } = publisher;
+    let github = options.remote.reader(&plan.publishing)?;
+    if folder.path().is_dir() {
+        return publisher.is_published_as_built(&github);
+    }
+    let Ok(Some(commit)) = publisher.committed_recipe() else { return Ok(false) };
+    Ok(History::read(&github, &plan.publishing)?.commit_of(&github, &plan.release)? == Some(commit))
 }
 
 /// Runs `build`, and publishes unless a target failed.
@@ -73,8 +92,8 @@ pub(crate) fn dry_run(publisher: &Publisher<'_>) -> Result<DryRun> {
 fn check_before_building(publisher: &Publisher<'_>) -> Result<()> {
     let github = publisher.connect()?;
     require_targets_of_other_hosts(publisher)?;
-    let plan = publisher.plan;
-    check_tag(&github, &plan.publishing, &plan.release, publisher.github_options().commit.as_deref())
+    let (plan, options) = (publisher.plan, publisher.github_options(publisher.committed_recipe()?));
+    check_tag(&github, &plan.publishing, &plan.release, options.commit.as_deref())
 }
 
 /// Targets that another host must build have to be in the folder already.

@@ -88,10 +88,7 @@ impl<'a> Remote<'a> {
 
     /// `None` if no repository is named.
     fn server(&self, settings: &Publishing) -> Result<Option<Server>> {
-        let api: ServerUrl = match &self.api_url {
-            Some(given) => parse("--api-url", given)?,
-            None => parse("GITHUB_API_URL", &variable("GITHUB_API_URL").unwrap_or(GITHUB_API.to_owned()))?,
-        };
+        let api = choose_api(self.api_url.as_deref())?;
         let Some(repo) = choose_repo(self.repo.as_ref(), settings)? else { return Ok(None) };
         let token = Token::from_environment()?;
         if token.is_some() {
@@ -102,10 +99,19 @@ impl<'a> Remote<'a> {
 }
 
 /// The plan with the chosen repository in it, so that the bundles link to the one that they are published in.
-pub(super) fn with_chosen_repo(plan: &Plan, given: Option<&Repo>) -> Result<Plan> {
+pub(super) fn with_chosen_repo(plan: &Plan, given: Option<&Repo>, api_url: Option<&str>) -> Result<Plan> {
     let mut plan = plan.clone();
     plan.publishing.repo = choose_repo(given, &plan.publishing)?;
+    plan.publishing.api = Some(choose_api(api_url)?);
     Ok(plan)
+}
+
+/// `--api-url`, or else the workflow's server, or else GitHub.
+fn choose_api(given: Option<&str>) -> Result<ServerUrl> {
+    match given {
+        Some(given) => parse("--api-url", given),
+        None => parse("GITHUB_API_URL", &variable("GITHUB_API_URL").unwrap_or(GITHUB_API.to_owned())),
+    }
 }
 
 /// `--repo`, or else the workflow's repository, or else the matrix's.

@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use wildmatch::WildMatch;
 
-use super::verify::releases_inside;
+use super::verify::Found;
 use crate::{
     formats::{tflite, version::Release},
     recipe::matrix::Name,
@@ -41,8 +41,14 @@ pub(crate) fn check(paths: &[Utf8PathBuf], models: &[Utf8PathBuf], targets: &[St
         return Ok(Vec::new());
     }
     let mut records = Vec::new();
-    for path in paths.iter().flat_map(|path| releases_inside(path).unwrap_or_else(|| vec![path.clone()])) {
-        records.extend(records_with_operators(&path)?);
+    for path in paths {
+        let releases = Found::in_path(path)?.releases;
+        if releases.is_empty() {
+            records.extend(records_with_operators(path)?);
+        }
+        for (folder, _) in releases {
+            records.extend(records_with_operators(&folder)?);
+        }
     }
     let is_named =
         |name: &Name| targets.iter().any(|pattern| WildMatch::new_case_insensitive(pattern.trim()).matches(name));

@@ -6,14 +6,14 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{
-    check::audit::{self, Package, Promises, Records, Report},
+    check::audit::{self, Content, Package, Promises, Records, Report},
     formats::{platform::Os, version::Release},
     recipe::{
         matrix::Matrix,
         plan::{self, Plan, Request},
     },
     store::dist,
-    util::{error::usage, progress::Progress, text},
+    util::{error::usage, files, progress::Progress, text},
 };
 
 /// What the files are checked against.
@@ -29,10 +29,22 @@ pub(crate) struct Expectations {
 pub(crate) fn verify(paths: &[Utf8PathBuf], expected: &Expectations, progress: &dyn Progress) -> Result<Report> {
     let mut report = Report::default();
     let mut packages = Vec::new();
-    for path in paths.iter().flat_map(|path| releases_inside(path).unwrap_or_else(|| vec![path.clone()])) {
-        match Records::find(&path)? {
-            Some(records) => report.absorb(expected.check_release(&path, &records)?),
-            None => packages.push(audit::scan(&path)?),
+    for path in paths {
+        let Found { releases, others } = Found::in_path(path)?;
+        for (folder, records) in &releases {
+            report.absorb(expected.check_release(folder, records)?);
+        }
+        for other in others {
+            let package = audit::scan(&other)?;
+            // Notes and Finder's files beside a release are nothing to audit.
+            if releases.is_empty()
+                || package
+                    .members
+                    .iter()
+                    .any(|member| member.binary().is_some() || matches!(member.content, Content::Malformed(..)))
+            {
+                packages.push(package);
+            }
         }
     }
     // These are checked together, since one may provide what another needs.
@@ -72,14 +84,41 @@ impl Expectations {
     }
 }
 
-/// The release folders in a folder such as `dist`. `None` if `path` holds anything else, or nothing.
-pub(super) fn releases_inside(path: &Utf8Path) -> Option<Vec<Utf8PathBuf>> {
-    let entries = path.read_dir_utf8().ok()?.flatten();
-    let mut inside: Vec<_> =
-        entries.filter(|entry| !dist::is_beside_release(entry.file_name())).map(|entry| entry.into_path()).collect();
-    inside.sort();
-    let is_release = |folder: &Utf8PathBuf| folder.join(dist::MANIFEST).is_file() && folder.join(dist::SUMS).is_file();
-    (!inside.is_empty() && inside.iter().all(is_release)).then_some(inside)
+/// What a path on the command line holds.
+#[derive(Default)]
+pub(super) struct Found {
+    /// At any depth, so that no file beside one keeps its checksums from being checked.
+    pub releases: Vec<(Utf8PathBuf, Records)>,
+    /// The path itself if it holds no release, or else all that is beside the releases.
+    pub others: Vec<Utf8PathBuf>,
+}
+
+impl Found {
+    pub fn in_path(path: &Utf8Path) -> Result<Self> {
+        if let Some(records) = Records::find(path)? {
+            return Ok(Self { releases: vec![(path.to_owned(), records)], others: Vec::new() });
+        }
+        let entries = path.read_dir_utf8().into_iter().flatten().flatten();
+        let is_wanted = |name: &str| !dist::is_beside_release(name) && !files::is_personal(name);
+        let mut inside =
+            Vec::from_iter(entries.filter(|entry| is_wanted(entry.file_name())).map(|entry| entry.into_path()));
+        inside.sort();
+        let mut found = Self::default();
+        for entry in inside {
+            // A link may lead back up, so it is followed only to a release.
+            if entry.is_dir() && (!entry.is_symlink() || Records::find(&entry)?.is_some()) {
+                let Self { releases, others } = Self::in_path(&entry)?;
+                found.releases.extend(releases);
+                found.others.extend(others);
+            } else if entry.is_file() {
+                found.others.push(entry);
+            }
+        }
+        if found.releases.is_empty() {
+            found.others = vec![path.to_owned()];
+        }
+        Ok(found)
+    }
 }
 
 fn promises_of_only_target(plan: &Plan, path: &Utf8Path) -> Result<Promises> {

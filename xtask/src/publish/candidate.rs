@@ -146,7 +146,7 @@ impl Candidate {
         Ok(true)
     }
 
-    /// Brings the bundles up to date in a folder that holds only this release's targets, so that none is stale.
+    /// Makes the bundles in a folder that holds only this release's targets.
     fn make_bundles(&mut self, plan: &Plan, existing: &[BundleRecord], progress: &dyn Progress) -> Result<()> {
         let scratch = self.scratch.path();
         let stage = self.folder.copy_in(scratch);
@@ -155,16 +155,12 @@ impl Candidate {
             record.assets.iter().try_for_each(link_asset)?;
             stage.add_target_from(&self.folder, record, scratch)?;
         }
-        for record in existing.iter().filter(|record| plan.bundles.enabled().contains(&record.bundle)) {
-            match checks::bundle(plan, &self.folder, record) {
-                Ok(()) => {
-                    record.assets.iter().try_for_each(link_asset)?;
-                    stage.add_bundle_from(&self.folder, record, scratch)?;
-                }
-                // One that was made from prebuilt files cannot be made again here.
-                Err(error) if record.inputs.is_empty() => return Err(error),
-                Err(_) => {}
-            }
+        // One that was made from prebuilt files cannot be made again here.
+        let prebuilt = existing.iter().filter(|record| record.inputs.is_empty());
+        for record in prebuilt.filter(|record| plan.bundles.enabled().contains(&record.bundle)) {
+            checks::bundle(plan, &self.folder, record)?;
+            record.assets.iter().try_for_each(link_asset)?;
+            stage.add_bundle_from(&self.folder, record, scratch)?;
         }
         let mut bundles = bundle::build_enabled(plan, &stage, progress)
             .context("cannot make the bundles (`slipway bundle all` tries that alone; --no-bundles leaves them out)")?;

@@ -43,6 +43,16 @@ impl History {
         Ok(Release { upstream: highest.upstream.clone(), revision: highest.revision + 1 })
     }
 
+    /// Those that are published.
+    pub fn releases(&self) -> Vec<Release> {
+        self.all_published().map(|(number, _)| number.clone()).collect()
+    }
+
+    /// The commit of the published release's tag.
+    pub fn commit_of(&self, github: &GitHub, release: &Release) -> Result<Option<String>> {
+        self.published(release).map_or(Ok(None), |remote| github.tagged_commit(&remote.tag_name))
+    }
+
     pub(super) fn published(&self, release: &Release) -> Option<&RemoteRelease> {
         self.all_published().find(|(number, _)| number == release).map(|(_, remote)| remote)
     }
@@ -73,7 +83,7 @@ impl History {
         })
     }
 
-    fn highest_of(&self, upstream: &Upstream) -> Option<&Release> {
+    pub fn highest_of(&self, upstream: &Upstream) -> Option<&Release> {
         self.all_published().map(|(number, _)| number).rfind(|number| number.upstream == *upstream)
     }
 

@@ -195,14 +195,7 @@ fn describe_release(job: &Job, changes: Option<&ExportChanges>, state: State) ->
 
 /// Fails unless the published release has this build's files. A published release is never changed.
 fn confirm_same(job: &Job, github: &GitHub, history: &History, existing: &RemoteRelease) -> Result<Outcome> {
-    let (release, held) = (job.candidate.release(), github.assets(existing)?);
-    let mut different = Vec::new();
-    for file in job.candidate.files() {
-        match held.iter().find(|remote| remote.name == file.asset.name) {
-            Some(remote) if github.holds(remote, &file.asset)? => {}
-            _ => different.push(&file.asset.name),
-        }
-    }
+    let (release, different) = (job.candidate.release(), files_not_in(job, github, existing)?);
     if !different.is_empty() {
         let next = history.next_after(release)?;
         bail!(
@@ -219,4 +212,25 @@ fn confirm_same(job: &Job, github: &GitHub, history: &History, existing: &Remote
         notes: existing.body.clone().unwrap_or_default(),
         ..Outcome::new(job, State::AlreadyPublished)
     })
+}
+
+/// Whether the release is published, with this build's files.
+pub(crate) fn is_published(job: &Job, github: &GitHub) -> Result<bool> {
+    match History::read(github, job.settings)?.published(job.candidate.release()) {
+        Some(existing) => Ok(files_not_in(job, github, existing)?.is_empty()),
+        None => Ok(false),
+    }
+}
+
+/// The names of this build's files that the release lacks, or has with other content.
+fn files_not_in<'j>(job: &Job<'j>, github: &GitHub, release: &RemoteRelease) -> Result<Vec<&'j String>> {
+    let held = github.assets(release)?;
+    let mut different = Vec::new();
+    for file in job.candidate.files() {
+        match held.iter().find(|remote| remote.name == file.asset.name) {
+            Some(remote) if github.holds(remote, &file.asset)? => {}
+            _ => different.push(&file.asset.name),
+        }
+    }
+    Ok(different)
 }

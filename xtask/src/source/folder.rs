@@ -46,6 +46,14 @@ impl Folder {
         root: &Utf8Path,
         is_left_out: impl Fn(&Utf8Path, &Found) -> bool + Sync,
     ) -> Result<Self> {
+        let fingerprint = |path: &str| Fingerprint::of_path(&root.join(path).canonicalize_utf8()?);
+        Ok(Self { root: root.to_owned(), listing: list(Self::repository_files(root, is_left_out)?, fingerprint)? })
+    }
+
+    pub fn repository_files(
+        root: &Utf8Path,
+        is_left_out: impl Fn(&Utf8Path, &Found) -> bool + Sync,
+    ) -> Result<Vec<Found>> {
         let choose = |found: &Found| match root.join(&found.path) {
             path if is_left_out(&path, found) => Step::Skip,
             _ if found.name() == ".git" || is_bazel_link(found) => Step::Skip,
@@ -53,8 +61,7 @@ impl Folder {
             path if path.is_file() => Step::Keep,
             _ => Step::Skip,
         };
-        let fingerprint = |path: &str| Fingerprint::of_path(&root.join(path).canonicalize_utf8()?);
-        Ok(Self { root: root.to_owned(), listing: list(walk(root, &choose)?, fingerprint)? })
+        walk(root, &choose)
     }
 
     /// Of names and contents. Modes are left out, as Windows has none.

@@ -41,7 +41,7 @@ pub fn isolated_shell(folder: &Utf8Path) -> Result<Shell> {
     Ok(sh)
 }
 
-fn run(command: xshell::Cmd<'_>) -> Result<String> {
+pub fn run(command: xshell::Cmd<'_>) -> Result<String> {
     let output = output(command)?;
     ensure!(output.status.success(), "{}", redact(String::from_utf8_lossy(&output.stderr).trim()));
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -39,6 +39,7 @@ mod unpack;
 mod walk;
 mod work_tree;
 
+pub(crate) use self::git::run as run_git;
 pub(crate) use self::{
     amend::{Amended, amend},
     content::make_link,

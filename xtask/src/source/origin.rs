@@ -3,16 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{
-    folder::Folder,
-    git,
-    ignored::{is_cache, is_personal},
-    own_files::OwnFiles,
-    unpack::unpack,
-    walk::Found,
-};
+use super::{folder::Folder, git, ignored::is_personal, own_files::OwnFiles, unpack::unpack, walk::Found};
 use crate::{
     recipe::plan::{Plan, Source},
     store::{dist::SourceId, downloads::Downloads},
@@ -72,10 +65,19 @@ impl ProjectFolders {
 
     /// A folder that Bazel reads where it is.
     pub fn repository(&self, folder: &Utf8Path) -> Result<Hashed> {
-        let is_left_out = |path: &Utf8Path, found: &Found| {
-            self.0.includes(path, found) || is_personal(found.name()) || is_cache(path, found)
-        };
+        let is_left_out = |path: &Utf8Path, found: &Found| self.leaves_out(path, found);
         hashed(Folder::of_repository_without(&folder.canonicalize_utf8()?, is_left_out)?)
+    }
+
+    /// The files that [`Self::repository`] hashes.
+    pub fn files_in(&self, folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+        let root = folder.canonicalize_utf8()?;
+        let found = Folder::repository_files(&root, |path, found| self.leaves_out(path, found))?;
+        Ok(found.iter().map(|file| root.join(&file.path)).collect())
+    }
+
+    fn leaves_out(&self, path: &Utf8Path, found: &Found) -> bool {
+        self.0.includes(path, found) || is_personal(found.name())
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{layout::EDITS_FOLDER, walk::Found};
+use super::{ignored::is_cache, layout::EDITS_FOLDER, walk::Found};
 use crate::{
     formats::version::Release,
     recipe::plan::Plan,
@@ -13,6 +13,7 @@ use crate::{
 
 /// Its paths have their links resolved.
 pub struct OwnFiles {
+    cache: Utf8PathBuf,
     edits_folder: Utf8PathBuf,
     /// The folders that this project's releases go into. Anywhere else, what looks like a release is source.
     output_folders: Vec<Utf8PathBuf>,
@@ -23,13 +24,14 @@ pub struct OwnFiles {
 impl OwnFiles {
     pub fn of_cache(cache: &Cache) -> Result<Self> {
         Ok(Self {
+            cache: files::real(cache.root())?,
             edits_folder: files::real(&cache.root().join(EDITS_FOLDER))?,
             output_folders: Vec::new(),
             matrix: None,
         })
     }
 
-    /// Besides the cache: the matrix, the releases in `dist` beside it, and those in `out`.
+    /// Besides the cache: the matrix, logs and the releases in `dist` beside it, and those in `out`.
     pub fn of_project(plan: &Plan, out: Option<&Utf8Path>, cache: &Cache) -> Result<Self> {
         let mut own = Self::of_cache(cache)?;
         own.matrix = Some(files::real(&plan.folder)?.join("matrix.yaml"));
@@ -43,6 +45,15 @@ impl OwnFiles {
     /// `path` is the full path of what was found.
     pub fn includes(&self, path: &Utf8Path, found: &Found) -> bool {
         if found.name().starts_with(files::UNFINISHED) || self.matrix.as_deref() == Some(path) {
+            return true;
+        }
+        let is_beside_matrix = self.matrix.as_ref().is_some_and(|matrix| matrix.parent() == path.parent());
+        // Slipway's output may be going there, and would then change the folder during each build.
+        if is_beside_matrix && found.metadata.is_file() && (found.name() == "log" || path.extension() == Some("log")) {
+            return true;
+        }
+        // Any other folder with a cache's tag may be one that Bazel reads.
+        if (is_beside_matrix || path.parent() == Some(&self.cache)) && is_cache(path, found) {
             return true;
         }
         let is_in_output_folder = self.output_folders.iter().any(|folder| path.parent() == Some(folder));

@@ -45,4 +45,6 @@ pub struct Interface {
     pub defines: Vec<String>,
     pub link_options: Vec<String>,
     pub link_libraries: Vec<String>,
+    /// It is a static library with `alwayslink` code, which a linker would otherwise leave out.
+    pub links_whole: bool,
 }

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::user_folder;
 use crate::util::{environment, files, keywords::keywords};
 
 keywords! {
@@ -46,11 +47,11 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// The cache in `folder`, or else the user's. Nothing is created.
+    /// The cache in `folder`, or else the user's.
     pub fn locate(folder: Option<&Utf8Path>) -> Result<Self> {
         let root = match folder {
             Some(folder) => files::absolute(folder)?,
-            None => user_folder(dirs::cache_dir(), "--cache-dir")?.join("slipway"),
+            None => user_folder::for_bazel(dirs::cache_dir(), "--cache-dir")?,
         };
         Ok(Self { root })
     }
@@ -61,6 +62,18 @@ impl Cache {
 
     pub fn path(&self, area: Area) -> Utf8PathBuf {
         self.root.join(area.as_str())
+    }
+
+    /// The file for one small fact about this host's builds, which `clean` must not make it forget.
+    pub fn note(&self, name: &str) -> Utf8PathBuf {
+        self.root.join("notes").join(name)
+    }
+
+    pub fn write_note(&self, name: &str, content: &[u8]) -> Result<()> {
+        if !self.note(TAG_FILE).exists() {
+            files::write(&self.note(TAG_FILE), TAG)?;
+        }
+        files::write(&self.note(name), content)
     }
 
     /// The area's folder, made if need be, and tagged so that backups skip it and `clean` knows it.
@@ -95,12 +108,6 @@ const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# Slipway made t
 pub fn tools_folder() -> Result<Utf8PathBuf> {
     match environment::text("SLIPWAY_TOOLS_DIR")? {
         Some(folder) => files::absolute(folder.as_str().into()),
-        None => Ok(user_folder(dirs::data_local_dir(), "SLIPWAY_TOOLS_DIR")?.join("slipway").join("tools")),
+        None => Ok(user_folder::for_bazel(dirs::data_local_dir(), "SLIPWAY_TOOLS_DIR")?.join("tools")),
     }
-}
-
-fn user_folder(folder: Option<std::path::PathBuf>, setting: &str) -> Result<Utf8PathBuf> {
-    folder
-        .and_then(|folder| folder.try_into().ok())
-        .with_context(|| format!("cannot find a home folder with a Unicode name; name a folder with {setting}"))
 }

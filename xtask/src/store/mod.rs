@@ -5,3 +5,4 @@ pub mod cache;
 pub mod dist;
 pub mod downloads;
 pub(crate) mod guesses;
+pub mod user_folder;

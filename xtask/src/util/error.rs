@@ -35,7 +35,9 @@ impl std::error::Error for Interrupted {}
 pub fn describe(error: &anyhow::Error) -> String {
     let kind = error.chain().find_map(|cause| cause.downcast_ref::<std::io::Error>()).map(std::io::Error::kind);
     let advice = match kind {
-        Some(std::io::ErrorKind::StorageFull) => "; free some disk (`slipway clean` shows the caches) and run again",
+        Some(std::io::ErrorKind::StorageFull) => {
+            "; free some disk (`slipway clean --dry-run` shows the caches) and run again"
+        }
         _ => "",
     };
     format!("{error:#}{advice}")

@@ -9,6 +9,7 @@ pub mod keywords;
 pub mod markdown;
 pub mod net;
 pub(crate) mod order;
+pub mod process;
 pub mod progress;
 pub mod secrets;
 pub mod text;

@@ -10,13 +10,14 @@ def _describe_impl(ctx):
     if cc.Info not in library:
         return _write(ctx, None, [])
     compiling = library[cc.Info].compilation_context
-    archives, shared, link_flags = [], [], []
+    archives, shared, link_flags, always_linked = [], [], [], False
     for linker_input in library[cc.Info].linking_context.linker_inputs.to_list():
         link_flags.extend(linker_input.user_link_flags)
         for part in linker_input.libraries:
             archive = part.pic_static_library or part.static_library
             if archive:
                 archives.append(archive)
+                always_linked = always_linked or part.alwayslink
             else:
                 shared.append(part.dynamic_library or part.interface_library)
     if not archives:
@@ -28,6 +29,7 @@ def _describe_impl(ctx):
         archives = _paths(archives),
         shared_libraries = [file.basename for file in shared],
         link_flags = link_flags,
+        always_linked = always_linked,
         headers = _paths(headers),
         public_headers = _paths(compiling.direct_public_headers),
         include_folders = depset(transitive = folders).to_list(),

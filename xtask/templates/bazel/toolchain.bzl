@@ -109,6 +109,8 @@ def _config_impl(ctx):
             ),
             cc.feature(name = "opt", flag_sets = [_give(_COMPILING, optimised), _give(_LINKING, [system.drop_unused])]),
             _always("default_link_flags", _give(_LINKING, ctx.attr.link_args)),
+            _always("own_cxx_runtime", _give(_LINKING, ctx.attr.own_runtime)),
+            cc.feature(name = "shared_cxx_runtime", flag_sets = [_give(_LINKING, ctx.attr.shared_runtime)]),
         ] + system.features,
     )
 
@@ -116,7 +118,7 @@ _config = rule(
     implementation = _config_impl,
     attrs = dict(
         {name: attr.string() for name in ["os", "cpu", "triple", "bin"]},
-        **{name: attr.string_list() for name in ["system_headers", "compile_args", "cxx_args", "link_args"]}
+        **{name: attr.string_list() for name in ["system_headers", "compile_args", "cxx_args", "link_args", "own_runtime", "shared_runtime"]}
     ),
     provides = [cc.ConfigInfo],
 )

@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::{Package, Promises, Report, check_packages, report::mismatch, scan};
 use crate::{
     formats::version::Release,
+    host::sysroot,
     recipe::{matrix::AuditRule, plan::Plan},
     store::dist::{self, Asset, BundleRecord, Manifest, Role, TargetFile},
     util::text,
@@ -78,6 +79,8 @@ impl Records {
             let record = &built.record;
             let Some(planned) = plan.targets.iter().find(|planned| planned.name == record.target) else { continue };
             let mut promises = Promises::of_target(planned).in_profile(plan.profile);
+            let of_callers = record.system_libraries.iter().filter(|library| sysroot::is_callers_runtime(library));
+            promises.system_libraries.extend(of_callers.cloned());
             // The record says where each library is, which helps only while the matrix lists the same ones.
             let built_origins = record.libraries.iter().map(|library| &library.origin);
             if built_origins.eq(planned.libraries.iter().map(|library| &library.origin)) {

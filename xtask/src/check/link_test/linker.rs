@@ -67,10 +67,16 @@ impl Linker {
         let program = self.folder.join(format!("{name}{}", self.extension));
         let mut all = vec!["-o".to_owned(), program.to_string()];
         all.extend(self.cross.iter().flat_map(|cross| cross.link_args.clone()));
+        // Started by its loader, as it is here, a movable program on glibc 2.17 runs its constructors twice.
+        all.extend(self.cross.iter().filter(|cross| cross.sysroot.os() == Os::Linux).map(|_| "-no-pie".to_owned()));
         all.extend_from_slice(args);
         match (&self.cross, source.language) {
             (_, Language::C) => {}
-            (Some(cross), Language::Cxx) => all.extend_from_slice(&cross.runtime_libraries),
+            // A static library asks for that, and a sysroot has it as a static library too.
+            (Some(cross), Language::Cxx) if args.iter().any(|arg| arg == "-lstdc++") => {
+                all.extend_from_slice(&cross.runtime_libraries)
+            }
+            (Some(cross), Language::Cxx) => all.extend_from_slice(&cross.shared_runtime),
             (None, Language::Cxx) => all.extend(["-lstdc++", "-lm", "-pthread"].map(str::to_owned)),
         }
         self.run(source, &all).map(|()| program)

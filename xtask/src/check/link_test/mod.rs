@@ -135,9 +135,12 @@ fn source_for(linker: &Linker, package: &Package, archive: &Archive<'_>, scratch
 
 /// The package's flags, and what makes the linker take all of its library though the program calls nothing.
 fn link_args(package: &Package, all: &[Package], os: Os) -> Result<Vec<String>> {
+    let asks_for_whole = |word: &String| word.starts_with("-Wl,--whole-archive,");
     let mut args = package.cflags.clone();
     if let Some(archive) = package.static_library() {
-        args.extend(["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"].map(str::to_owned));
+        if !package.libs.iter().any(asks_for_whole) {
+            args.extend(["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"].map(str::to_owned));
+        }
     } else if os == Os::Linux {
         args.push("-Wl,--no-as-needed".to_owned());
     } else if let Some(import_library) = package.import_library() {
@@ -149,7 +152,9 @@ fn link_args(package: &Package, all: &[Package], os: Os) -> Result<Vec<String>> 
     // One static library of a target may rely on another.
     let is_sibling = |other: &&Package| other.name != package.name && other.static_library().is_some();
     if package.static_library().is_some() {
-        args.extend(all.iter().filter(is_sibling).flat_map(|other| other.libs.clone()));
+        args.extend(
+            all.iter().filter(is_sibling).flat_map(|other| other.libs.clone()).filter(|word| !asks_for_whole(word)),
+        );
     }
     Ok(args)
 }

@@ -17,7 +17,7 @@ impl Package {
 
     /// A static library is given by its path, and a shared one by `-L` and `-l`.
     pub fn static_library(&self) -> Option<&str> {
-        self.libs.first().map(String::as_str).filter(|first| first.starts_with(self.lib_folder.as_str()))
+        self.libs.iter().map(String::as_str).find(|word| word.starts_with(self.lib_folder.as_str()))
     }
 
     pub fn import_library(&self) -> Option<Utf8PathBuf> {

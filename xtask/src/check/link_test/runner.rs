@@ -2,7 +2,7 @@
 
 use std::{
     process::{Command, Stdio},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -14,7 +14,7 @@ use crate::{
     host::sysroot::CrossClang,
     recipe::plan::TargetPlan,
     store::cache::tools_folder,
-    util::interrupt,
+    util::{interrupt, process},
 };
 
 /// Wine's first start makes its folder, which takes long on a busy machine.
@@ -37,7 +37,7 @@ impl Runner {
         }
         let runner = match (&linker.cross, target.os) {
             (None, _) => Ok(Self::with_libraries(Vec::new(), root.join("lib").into_string())),
-            (Some(_), Os::Windows) => Self::wine(root, &tools_folder()?),
+            (Some(cross), Os::Windows) => Self::wine(cross, root, &tools_folder()?),
             (Some(cross), _) => Self::sysroots_loader(cross, root),
         };
         Ok(match runner {
@@ -68,10 +68,11 @@ impl Runner {
         Ok(Self::with_libraries(launcher, String::new()))
     }
 
-    fn wine(root: &Utf8Path, tools: &Utf8Path) -> Result<Self, String> {
+    fn wine(cross: &CrossClang, root: &Utf8Path, tools: &Utf8Path) -> Result<Self, String> {
+        let folders = [&[root.join("bin")], cross.library_folders.as_slice()].concat();
         let env = vec![
             ("WINEPREFIX", tools.join("wine").into_string()),
-            ("WINEPATH", root.join("bin").into_string()),
+            ("WINEPATH", Vec::from_iter(folders.iter().map(|folder| folder.as_str())).join(";")),
             ("WINEDEBUG", "-all,err+module".to_owned()),
             // Wine otherwise offers to install .NET and a browser, and opens a debugger on a crash.
             ("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=".to_owned()),
@@ -86,22 +87,13 @@ impl Runner {
         let said = std::fs::File::create(&log)?;
         let mut command = Command::new(words.next().unwrap_or_default());
         command.args(words).envs(self.env.iter().cloned()).current_dir(program.parent().unwrap_or(program));
-        let mut child = match command.stdin(Stdio::null()).stdout(said.try_clone()?).stderr(said).spawn() {
-            Ok(child) => child,
+        command.stdin(Stdio::null()).stdout(said.try_clone()?).stderr(said);
+        let ended = process::run_within(command, TIME_LIMIT);
+        interrupt::check()?;
+        let status = match ended {
+            Ok(Some(status)) => status,
+            Ok(None) => return Ok(Err(format!("was still running after {} s", TIME_LIMIT.as_secs()))),
             Err(error) => return Ok(Err(format!("cannot be started: {error}"))),
-        };
-        let deadline = Instant::now() + TIME_LIMIT;
-        let status = loop {
-            if let Some(status) = child.try_wait()? {
-                break status;
-            }
-            if interrupt::requested() || Instant::now() > deadline {
-                child.kill()?;
-                child.wait()?;
-                interrupt::check()?;
-                return Ok(Err(format!("was still running after {} s", TIME_LIMIT.as_secs())));
-            }
-            std::thread::sleep(Duration::from_millis(10));
         };
         let said = String::from_utf8_lossy(&fs_err::read(&log)?).into_owned();
         Ok(if status.success() { Ok(()) } else { Err(format!("fails when run ({status})\n{:.2000}", said.trim())) })

@@ -63,7 +63,7 @@ impl From<Built> for Selection {
 pub struct Options {
     #[command(flatten)]
     destination: Destination,
-    /// The commit or branch that the tag must name [default: GITHUB_SHA; without it, a new tag is on the default branch]
+    /// The commit or branch that the tag must name [default: GITHUB_SHA, or else the project's HEAD]
     #[arg(long, value_name = "SHA")]
     commit: Option<String>,
     /// Publish a -pN although it lacks exports or targets that the release before it has

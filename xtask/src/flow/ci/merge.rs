@@ -23,7 +23,7 @@ pub(crate) fn merge(
     repo: Option<&Repo>,
     downloads: &Downloads<'_>,
 ) -> Result<Vec<Asset>> {
-    let plan = remote::with_chosen_repo(plan, repo)?;
+    let plan = remote::with_chosen_repo(plan, repo, None)?;
     let candidate = pipeline::candidate(matrix, &plan, folder, Contents::TargetsAndBundles, downloads)?;
     let is_saved = candidate.save()?;
     ensure!(is_saved, "`{}` holds more than this release has; remove the rest, or drop --target", folder.path());

@@ -1,13 +1,15 @@
 //! From a target's plan to its libraries: patch, then take each invocation from the result cache or from Bazel.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use camino::Utf8Path;
 
 use super::{
     build_tree::{self, BuildTree, Overrides, Patched},
-    cc_library, invocation, java,
+    cc_library,
+    guard::Guard,
+    invocation, java,
     keys::{InvocationKey, TargetKeys},
     prebuilt,
     results::{Outputs, ResultCache},
@@ -16,6 +18,7 @@ use crate::{
     bazel::{self, Actions},
     formats::{tflite::Registered, version::Dotted},
     host::sysroot,
+    package::headers,
     recipe::plan::{Flag, Invocation, TargetPlan},
     store::{
         built::{Built, Interface, Linked},
@@ -41,14 +44,14 @@ pub fn target(
     build_tree: &mut BuildTree<'_>,
     results: &ResultCache,
     target: &TargetPlan,
-    keys: &TargetKeys,
+    keys: &TargetKeys<'_>,
     actions: &mut Actions,
 ) -> Result<Compiled> {
     let plan = build_tree.plan;
     let Patched { mut patches, operators } = build_tree.patch(target)?;
     build_tree.check_license()?;
     let unpacked = build_tree.scratch()?;
-    let mut runner = Runner { build_tree, results, target, actions, repositories: None };
+    let mut runner = Runner { build_tree, results, target, guard: &keys.guard, actions, repositories: None };
     // The source alone may lack a header that a `cc_library`'s dependencies supply.
     let mut header_check = match runner.build_tree.check_headers(target, &[]) {
         Err(error) if !runner.may_have_cc_library(keys)? => return Err(error),
@@ -69,7 +72,7 @@ pub fn target(
         interfaces.extend(made.interfaces);
         bazel = Some(made.bazel);
     }
-    // An archive has one `include/`, which is that of the first architecture.
+    ensure_same_headers(runner.build_tree, target, &interfaces)?;
     interfaces.sort_by_key(|interface| interface.library);
     interfaces.dedup_by_key(|interface| interface.library);
     if !interfaces.is_empty() {
@@ -104,11 +107,32 @@ pub fn target(
     })
 }
 
+/// An archive has one `include/`, so a header that Bazel generates must be the same for each architecture.
+fn ensure_same_headers(build_tree: &BuildTree<'_>, target: &TargetPlan, interfaces: &[Interface]) -> Result<()> {
+    let rules = build_tree.plan.packaging.rules_for(&target.subject(build_tree.plan));
+    let mut first = BTreeMap::new();
+    for interface in interfaces.iter().filter(|_| target.archs.len() > 1) {
+        let sources =
+            headers::Sources { tree: build_tree.work_tree.path(), interfaces: std::slice::from_ref(interface) };
+        // A listed header may be another library's, so this one's are then its own `hdrs`.
+        let collect = |listed| headers::collect_from(&sources, listed, &rules, &mut Vec::new());
+        for (path, content) in collect(&target.headers).or_else(|_| collect(&[]))?.entries.iter() {
+            let hash = Sha256::of(content.read()?);
+            ensure!(
+                *first.entry(path.clone()).or_insert(hash) == hash,
+                "`include/{path}` differs between the architectures, and an archive holds one; make a target of each"
+            );
+        }
+    }
+    Ok(())
+}
+
 /// Gets the results of one target's invocations from the cache, and from Bazel where the cache has none.
 struct Runner<'a, 'w> {
     build_tree: &'a mut BuildTree<'w>,
     results: &'a ResultCache,
     target: &'a TargetPlan,
+    guard: &'a Guard<'a>,
     actions: &'a mut Actions,
     /// The patched copies of fetched repositories, and their patches. They are made when Bazel is first needed.
     repositories: Option<(Overrides, Vec<PatchRecord>)>,
@@ -117,8 +141,9 @@ struct Runner<'a, 'w> {
 impl Runner<'_, '_> {
     fn outputs(&mut self, index: usize, key: &InvocationKey) -> Result<Outputs> {
         let exports = Sha256::of_value(&Vec::from_iter(self.target.libraries.iter().map(|library| &library.exports)))?;
-        // Only a link of Slipway's own depends on `exports`.
-        let is_current = |made: &Outputs| made.interfaces.is_empty() || made.exports == Some(exports);
+        // A link depends on `exports` only if it, or its toolchain, is Slipway's own.
+        let is_upstreams = |made: &Outputs| made.interfaces.is_empty() && self.target.sysroot().is_none();
+        let is_current = |made: &Outputs| is_upstreams(made) || made.exports == Some(exports);
         if let Some(made) = self.results.outputs(&key.outputs).filter(is_current) {
             return Ok(made);
         }
@@ -128,10 +153,11 @@ impl Runner<'_, '_> {
         let staged = scratch.path().join("made");
         let made = invocation::run(self.build_tree, self.target, &job, &staged, self.actions)?;
         self.build_tree.work_tree.ensure_unedited()?;
+        self.guard.end(key.scripts)?;
         self.results.keep_outputs(&key.outputs, &staged, Outputs { repository_patches, exports: Some(exports), ..made })
     }
 
-    fn classes(&mut self, library: usize, keys: &TargetKeys, folder: &Utf8Path) -> Result<Option<Built>> {
+    fn classes(&mut self, library: usize, keys: &TargetKeys<'_>, folder: &Utf8Path) -> Result<Option<Built>> {
         let (labels, mut labelled) = (java::labels(self.target, library), Vec::new());
         if let (false, Some(first)) = (labels.is_empty(), keys.invocations.first()) {
             let key = Sha256::of_value(&(first.outputs, labels))?;
@@ -140,6 +166,7 @@ impl Runner<'_, '_> {
                 None => {
                     let (invocation, _) = self.invocation(0, first)?;
                     let listed = java::ask_bazel(self.build_tree, self.target, Some(&invocation), library)?;
+                    self.guard.end(first.scripts)?;
                     self.results.keep_answer(&key, &listed)?;
                     listed
                 }
@@ -149,7 +176,7 @@ impl Runner<'_, '_> {
     }
 
     /// Asks Bazel, which only analyses, unless the cache or the labels tell.
-    fn may_have_cc_library(&mut self, keys: &TargetKeys) -> Result<bool> {
+    fn may_have_cc_library(&mut self, keys: &TargetKeys<'_>) -> Result<bool> {
         for (index, key) in keys.invocations.iter().enumerate() {
             if let Some(made) = self.results.outputs(&key.outputs) {
                 return Ok(!made.interfaces.is_empty());
@@ -178,6 +205,7 @@ impl Runner<'_, '_> {
         let job = build_tree::job(self.build_tree.plan, self.target, index, &invocation);
         let failed = "cannot list the linked repositories for `package.notices` (the libraries are compiled, and kept)";
         let linked = self.build_tree.session()?.linked(&job).context(failed)?;
+        self.guard.end(key.scripts)?;
         self.results.keep_answer(&key.outputs, &linked)?;
         Ok(linked)
     }
@@ -189,9 +217,10 @@ impl Runner<'_, '_> {
             None => self.repositories.insert(self.build_tree.patch_repositories(self.target)?),
         };
         let mut invocation = self.build_tree.prepare(self.target, &self.target.invocations[index], overrides)?;
-        // Bazel does not notice that such a script has changed, but it runs actions again if their variables do.
+        // Bazel does not notice that such an input has changed, but it runs actions again if their variables do.
         if let Some(hash) = key.scripts {
-            let flag = |name| Flag::new(format!("--{name}=SLIPWAY_SCRIPTS={}", hash.short()), "a tool is a script");
+            let state = self.guard.begin(hash)?;
+            let flag = |name| Flag::new(format!("--{name}=SLIPWAY_SCRIPTS={state}"), "Bazel does not watch an input");
             invocation.flags.extend(["action_env", "host_action_env"].map(flag));
         }
         Ok((invocation, patches.clone()))

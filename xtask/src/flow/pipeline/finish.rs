@@ -10,17 +10,25 @@ use crate::{
     VERSION,
     check::audit,
     flow::remote::Remote,
-    formats::platform::Profile,
+    formats::{binary, platform::Profile},
+    host::sysroot,
     package::{
         self, Assembled, Inputs, Packaged, debug,
         sign::{Rules, Signer},
     },
-    recipe::plan::{Invocation, Origin, TargetPlan},
+    recipe::{
+        matrix::LibraryKind,
+        plan::{Invocation, Origin, TargetPlan},
+    },
+    store::built::Built,
     store::dist::{
-        self, Asset, AuditRecord, Fingerprint, InvocationRecord, LibraryRecord, ReleaseFolder, SourceRecord,
+        self, Asset, AuditRecord, Fingerprint, InvocationRecord, LibraryRecord, ReleaseFolder, SourceId, SourceRecord,
         TargetRecord,
     },
-    util::{files, secrets::mask_secrets},
+    util::{
+        files,
+        secrets::{mask_secrets, without_host_paths},
+    },
 };
 
 /// The archive was made, but must not ship.
@@ -79,7 +87,8 @@ pub fn target(
         assets.push(package::write(&debug::symbols::entries(target, built)?, symbols)?);
     }
 
-    let report = audit::check_target(plan, target, &archive, &assembled.members, symbols.as_deref())?;
+    let promising = &with_callers_runtime(target, built)?;
+    let report = audit::check_target(plan, promising, &archive, &assembled.members, symbols.as_deref())?;
     let audit = report.record();
     let (failed, reasons) = if report.passed() {
         let trial = Trial {
@@ -100,9 +109,28 @@ pub fn target(
         return Err(Rejection { failed, reasons, kept }.into());
     }
     audit.warnings.iter().for_each(|warning| progress.warn(&format!("{}: {warning}", target.name)));
-    let record = record(build_tree, target, compiled, assembled, audit, assets);
+    let record = record(build_tree, promising, compiled, assembled, audit, assets);
     folder.add_built(&record, target, fingerprint, staged.path())?;
     Ok(record)
+}
+
+/// The target, with the C++ runtime that its callers must bring among its `system_libraries`.
+fn with_callers_runtime(target: &TargetPlan, built: &[Built]) -> Result<TargetPlan> {
+    let mut promising = target.clone();
+    let is_ours = |built: &&Built| {
+        let library = &target.libraries[built.library];
+        target.sysroot().is_some()
+            && library.kind == LibraryKind::Shared
+            && matches!(library.origin, Origin::Bazel { .. })
+    };
+    for built in built.iter().filter(is_ours) {
+        for needed in binary::read_file(&built.file)?.slices.into_iter().flat_map(|slice| slice.needed) {
+            if sysroot::is_callers_runtime(&needed) && !promising.system_libraries.contains(&needed) {
+                promising.system_libraries.push(needed);
+            }
+        }
+    }
+    Ok(promising)
 }
 
 /// Moves the assets to the folder of rejected files, which it returns, and removes the target's earlier build.
@@ -134,10 +162,14 @@ fn record(
     let libraries = target.libraries.iter().zip(assembled.members).map(|(library, members)| {
         let mut origin = library.origin.clone();
         if let Origin::Prebuilt { url, .. } = &mut origin {
-            *url = mask_secrets([url.clone()]).concat();
+            *url = without_host_paths(&mask_secrets([url.clone()]).concat());
         }
         LibraryRecord { origin, members }
     });
+    let mut source = build_tree.source.clone();
+    if let SourceId::Archive { url, .. } | SourceId::Git { url, .. } = &mut source {
+        *url = without_host_paths(url);
+    }
     TargetRecord {
         format: dist::FORMAT,
         name: plan.name.clone(),
@@ -150,7 +182,7 @@ fn record(
         max_glibc: target.max_glibc.clone(),
         system_libraries: target.system_libraries.clone(),
         evidence: target.evidence.clone(),
-        source: SourceRecord { id: build_tree.source.clone(), pinned: plan.source_is_pinned },
+        source: SourceRecord { id: source, pinned: plan.source_is_pinned },
         recipe: plan.recipe,
         patches: compiled.patches.clone(),
         invocations: invocations.collect(),
@@ -177,6 +209,6 @@ fn tool_versions(target: &TargetPlan, compiled: &Compiled) -> BTreeMap<String, S
 /// Leaves out the paths and variables that only this host has.
 fn invocation_record(invocation: &Invocation) -> InvocationRecord {
     let portable = invocation.shown_env().filter(|(_, variable)| !variable.local);
-    let env = portable.map(|(name, variable)| (name.clone(), variable.value)).collect();
-    InvocationRecord { args: invocation.portable_args(), env }
+    let env = portable.map(|(name, variable)| (name.clone(), without_host_paths(&variable.value))).collect();
+    InvocationRecord { args: invocation.portable_args().iter().map(|arg| without_host_paths(arg)).collect(), env }
 }

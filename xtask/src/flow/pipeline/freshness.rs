@@ -1,8 +1,12 @@
 //! The one answer to "is this built target current?". It needs the project's files, but no toolchain.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use anyhow::{Context, Result, ensure};
+use camino::Utf8Path;
 
 use super::inputs::{self, Hasher};
 use crate::{
@@ -16,7 +20,7 @@ use crate::{
         dist::{Fingerprint, PathKind, ReleaseFolder, SourceId, TargetRecord},
         downloads::Downloads,
     },
-    util::text,
+    util::{digest::Sha256, files, text},
 };
 
 /// Why a built target is not what the recipe would make today.
@@ -127,6 +131,7 @@ impl<'a> Freshness<'a> {
             changed.push("the source".to_owned());
         }
         changed.extend(self.changed_paths(plan, &built)?);
+        changed.extend(added_paths(plan, target, &built)?);
         Ok((!changed.is_empty()).then(|| stale(Reason::Changed(changed))))
     }
 
@@ -140,7 +145,8 @@ impl<'a> Freshness<'a> {
             Source::Folder { path } if path.is_dir() => {
                 Ok(Some(self.hasher.hash(plan, path, PathKind::Source)?.content))
             }
-            Source::Folder { .. } => Ok(None),
+            // No hash is empty, so a folder that was deleted counts as changed.
+            Source::Folder { path } => Ok(self.had(plan, path).then(String::new)),
         }
     }
 
@@ -153,22 +159,54 @@ impl<'a> Freshness<'a> {
         Ok(self.commits[&asked].clone())
     }
 
-    /// A path that this host lacks is passed over: the job that publishes has no toolchains.
+    /// Notes that this host had the paths that a build read, so that their deletion is noticed.
+    pub(super) fn remember_paths(&self, plan: &Plan, built: &Fingerprint) -> Result<()> {
+        let mut paths = Vec::from_iter(built.paths.keys().map(|stored| plan.folder.join(stored)));
+        if let Source::Folder { path } = &plan.source {
+            paths.push(path.clone());
+        }
+        paths.iter().try_for_each(|path| self.downloads.cache.write_note(&note_name(plan, path), &[]))
+    }
+
+    fn had(&self, plan: &Plan, path: &Utf8Path) -> bool {
+        self.downloads.cache.note(&note_name(plan, path)).exists()
+    }
+
+    /// A path that this host never had is passed over: the job that publishes has no toolchains.
     fn changed_paths(&mut self, plan: &Plan, built: &Fingerprint) -> Result<Vec<String>> {
         let mut changed = Vec::new();
         for (stored, input) in &built.paths {
             let path = plan.folder.join(stored);
-            if !path.exists() {
+            if !path.exists() && !self.had(plan, &path) {
                 self.downloads.progress.detail(&format!("`{path}` is not on this host, so it is not compared"));
                 continue;
             }
             let was_folder = input.kind != PathKind::File;
-            if path.is_dir() != was_folder || self.hasher.hash(plan, &path, input.kind)?.content != input.content {
+            if !path.exists()
+                || path.is_dir() != was_folder
+                || self.hasher.hash(plan, &path, input.kind)?.content != input.content
+            {
                 changed.push(format!("`{stored}`"));
             }
         }
         Ok(changed)
     }
+}
+
+fn note_name(plan: &Plan, path: &Utf8Path) -> String {
+    format!("read-{}", Sha256::of(format!("{}\0{}", plan.folder, files::plain(path))).short())
+}
+
+/// The paths that flags name, and that were not there for the build.
+fn added_paths(plan: &Plan, target: &TargetPlan, built: &Fingerprint) -> Result<BTreeSet<String>> {
+    let mut added = BTreeSet::new();
+    for invocation in &target.invocations {
+        let stored = inputs::unwatched(invocation)?.into_iter().map(|path| inputs::stored_path(plan, &path));
+        // An absolute one may be only this host's.
+        let is_new = |stored: &String| !built.paths.contains_key(stored) && Utf8Path::new(stored).is_relative();
+        added.extend(stored.filter(is_new).map(|stored| format!("`{stored}`")));
+    }
+    Ok(added)
 }
 
 /// The request that would plan this record's target again.

@@ -92,9 +92,11 @@ fn packaging(plan: &Plan, target: &TargetPlan) -> Value {
     let rules = packaging.rules_for(&target.subject(plan)).into_iter();
     let rules = rules.map(|rule| PackageRule { when: When::default(), why: None, ..rule.clone() });
     let is_windows_debug = target.os == Os::Windows && plan.profile == Profile::Debug;
+    // A `cc_library` has notices without being asked.
+    let has_notices = packaging.notices || !packaging.licenses.is_empty() || !packaging.license_files.is_empty();
     json!({
         "rules": Vec::from_iter(rules),
-        "notices": packaging.notices.then_some((&packaging.licenses, &packaging.license_files)),
+        "notices": has_notices.then_some((&packaging.licenses, &packaging.license_files)),
         "consumers": target.os.is_desktop().then_some((&packaging.cmake_name, &plan.description)),
         "debug_postfix": packaging.debug_postfix.as_ref().filter(|_| is_windows_debug),
         "bundle_id_prefix": packaging.bundle_id_prefix.as_ref().filter(|_| target.os.is_apple()),
@@ -119,8 +121,9 @@ fn repositories(plan: &Plan, invocation: &Invocation) -> Value {
 }
 
 /// From the matrix and with `/` where that is possible, so that another checkout finds the same file.
-fn stored_path(plan: &Plan, path: &Utf8Path) -> String {
+pub fn stored_path(plan: &Plan, path: &Utf8Path) -> String {
     match path.strip_prefix(&plan.folder) {
+        Ok(relative) if relative.as_str().is_empty() => ".".to_owned(),
         Ok(relative) => relative.iter().collect::<Vec<_>>().join("/"),
         Err(_) => path.to_string(),
     }
@@ -157,6 +160,14 @@ impl<'a> Hasher<'a> {
         Ok(hashed)
     }
 
+    /// The files that count for a path's hash.
+    pub fn files_of(&self, plan: &Plan, path: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+        if path.is_dir() {
+            return ProjectFolders::new(plan, self.out, self.downloads)?.files_in(path);
+        }
+        Ok(vec![path.to_owned()])
+    }
+
     /// The files and folders outside the source that one run of Bazel reads.
     pub fn of_invocation(&mut self, plan: &Plan, invocation: &Invocation) -> Result<Vec<ReadPath>> {
         let mut read = Vec::new();
@@ -190,7 +201,7 @@ impl<'a> Hasher<'a> {
     }
 
     pub fn of_signing(&mut self, plan: &Plan, target: &TargetPlan) -> Result<Vec<ReadPath>> {
-        let files = Rules::of_target(plan, target).named_files(&plan.folder);
+        let files = Rules::of_target(plan, target).written_files(&plan.folder);
         files.iter().map(|file| self.read(plan, file, PathKind::File)).collect()
     }
 
@@ -214,13 +225,19 @@ impl<'a> Hasher<'a> {
     }
 
     fn read(&mut self, plan: &Plan, path: &Utf8Path, kind: PathKind) -> Result<ReadPath> {
-        Ok(ReadPath { stored: stored_path(plan, path), kind, hashed: self.hash(plan, path, kind)? })
+        Ok(ReadPath {
+            path: path.to_owned(),
+            stored: stored_path(plan, path),
+            kind,
+            hashed: self.hash(plan, path, kind)?,
+        })
     }
 }
 
 /// The files and folders that flags give to the compiler or another tool, behind Bazel's back.
-fn unwatched(invocation: &Invocation) -> Result<BTreeSet<Utf8PathBuf>> {
+pub fn unwatched(invocation: &Invocation) -> Result<BTreeSet<Utf8PathBuf>> {
     let mut paths = outside_headers::of(invocation)?;
+    paths.extend(bazel::linker_paths(invocation));
     paths.extend(invocation.project_paths.named().filter(|path| path.exists()).map(Utf8Path::to_owned));
     Ok(paths)
 }
@@ -230,16 +247,18 @@ fn kind_of(path: &Utf8Path) -> PathKind {
 }
 
 /// A file or folder outside the source that a build reads.
+#[derive(Clone)]
 pub struct ReadPath {
+    pub path: Utf8PathBuf,
     stored: String,
-    kind: PathKind,
+    pub kind: PathKind,
     pub hashed: Hashed,
 }
 
 /// `source` is the hash of the plan's source.
 pub fn fingerprint(plan: &Plan, target: &TargetPlan, source: String, read: &[ReadPath]) -> Result<Fingerprint> {
     let mut paths = BTreeMap::new();
-    for ReadPath { stored, kind, hashed } in read {
+    for ReadPath { stored, kind, hashed, .. } in read {
         paths.insert(stored.clone(), PathInput { kind: *kind, content: hashed.content.clone() });
     }
     // The matrix knows where a pinned source is, but nothing else knows what --source named.

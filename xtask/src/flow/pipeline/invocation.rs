@@ -11,11 +11,14 @@ use super::{
     results::Outputs,
 };
 use crate::{
-    bazel::{self, Actions, Job, Products},
-    formats::platform::Profile,
+    bazel::{self, Actions, Finished, Job, Products, generated::SHARED_RUNTIME},
+    formats::{binary, platform::Profile},
     host::sysroot,
     package::debug::symbols::{self, SplitContext},
-    recipe::plan::TargetPlan,
+    recipe::{
+        matrix::LibraryKind,
+        plan::{Flag, Invocation, LibraryPlan, TargetPlan},
+    },
     store::built::Built,
 };
 
@@ -62,31 +65,54 @@ pub fn run(
         *actions += finished.actions();
     }
 
-    let mut all = Vec::new();
-    for (&library, label) in labels {
-        let pick = |built: &str| {
-            bazel::pick(label, target.libraries[library].built_kind(), target.os, &finished.groups(built))
-        };
-        let products = match forms.remove(&library) {
-            Some(Form::Static(file)) => Products { file, import_library: None, pdb: None },
-            Some(Form::Shared(link)) => pick(&link)?,
-            None => pick(label)?,
-        };
+    let (mut all, mut to_link_again) = (Vec::new(), BTreeMap::new());
+    let keep = |library: usize, products: Products, finished: &Finished| {
         let folder = &folder_of(library);
         let copy = |file: Utf8PathBuf| copy_into(&file, folder);
-        let mut built = Built {
+        let built = Built {
             library,
             arch: job.invocation.arch,
             file: copy(products.file)?,
             import_library: products.import_library.map(copy).transpose()?,
             symbols: products.pdb.map(copy).transpose()?,
         };
-        if plan.profile == Profile::Debug || target.symbols_archive.is_some() {
-            let tools = sysroot::compiler_folder(target);
-            let (exec_root, llvm_bin) = (finished.exec_root(), tools.as_deref());
-            built = symbols::split(built, &SplitContext { plan, target, exec_root, llvm_bin, folder })?;
+        if plan.profile != Profile::Debug && target.symbols_archive.is_none() {
+            return Ok(built);
         }
-        all.push(built);
+        let tools = sysroot::compiler_folder(target);
+        let (exec_root, llvm_bin) = (finished.exec_root(), tools.as_deref());
+        symbols::split(built, &SplitContext { plan, target, exec_root, llvm_bin, folder })
+    };
+    let pick = |library: usize, built: &str, finished: &Finished| {
+        bazel::pick(&labels[&library], target.libraries[library].built_kind(), target.os, &finished.groups(built))
+    };
+    for (&library, label) in labels {
+        let products = match forms.remove(&library) {
+            Some(Form::Static(file)) => Products { file, import_library: None, pdb: None },
+            Some(Form::Shared(link)) => pick(library, &link, &finished)?,
+            None => {
+                let products = pick(library, label, &finished)?;
+                if job.invocation.sysroot.is_some() && shows_cxx_api(&target.libraries[library], &products.file)? {
+                    to_link_again.insert(library, label.clone());
+                    continue;
+                }
+                products
+            }
+        };
+        all.push(keep(library, products, &finished)?);
+    }
+
+    // Only now is it known that the upstream's own link of these needs the shared C++ runtime.
+    if !to_link_again.is_empty() {
+        let mut sharing = Invocation { labels: to_link_again, ..job.invocation.clone() };
+        let features = SHARED_RUNTIME.map(|feature| format!("--features={feature}"));
+        sharing.flags.extend(Flag::all(&features, "it has a C++ API"));
+        let linking = Job { title: job.title.clone(), log_name: format!("{}-cxx", job.log_name), invocation: &sharing };
+        let finished = build_tree.session()?.build(&linking, &[])?;
+        *actions += finished.actions();
+        for (&library, label) in &sharing.labels {
+            all.push(keep(library, pick(library, label, &finished)?, &finished)?);
+        }
     }
     Ok(Outputs {
         built: all,
@@ -95,6 +121,15 @@ pub fn run(
         repository_patches: Vec::new(),
         bazel: generated.bazel.clone(),
     })
+}
+
+/// Whether a shared library exports C++ on purpose. With only C in its `exports`, any other symbol is a stray one.
+fn shows_cxx_api(library: &LibraryPlan, file: &Utf8Path) -> Result<bool> {
+    let is_cxx = |name: &String| name.contains("::") || name.starts_with("_Z");
+    if library.kind != LibraryKind::Shared || !(library.exports.is_empty() || library.exports.iter().any(is_cxx)) {
+        return Ok(false);
+    }
+    Ok(binary::read_file(file)?.slices.iter().any(|slice| cc_library::has_cxx_api(slice.exports.iter())))
 }
 
 /// By content, because Bazel's outputs are read-only.

@@ -9,6 +9,7 @@ use camino::Utf8PathBuf;
 use serde_json::json;
 
 use super::{
+    guard::Guard,
     inputs::{self, Hasher, ReadPath},
     operators,
 };
@@ -24,7 +25,11 @@ use crate::{
     util::digest::Sha256,
 };
 
-pub struct TargetKeys {
+/// Raised when Slipway makes something else of the same run of Bazel.
+const OUTPUTS_REVISION: u32 = 1;
+
+pub struct TargetKeys<'a> {
+    pub guard: Guard<'a>,
     pub fingerprint: Fingerprint,
     pub invocations: Vec<InvocationKey>,
     /// Of all that decides the archive and its record.
@@ -34,7 +39,7 @@ pub struct TargetKeys {
 pub struct InvocationKey {
     /// Of all that decides its outputs. The `-pN` and the packaging rules do not.
     pub outputs: Sha256,
-    /// Of the scripts that stand in for its tools, which Bazel's own caches do not watch.
+    /// Of the scripts and outside headers, which Bazel's own caches do not watch.
     pub scripts: Option<Sha256>,
 }
 
@@ -45,6 +50,9 @@ pub struct Keys<'a> {
     slipway: ProgramIdentity,
     chosen_bazel: Option<ProgramIdentity>,
     hasher: Hasher<'a>,
+    folder: &'a ReleaseFolder,
+    downloads: &'a Downloads<'a>,
+    started: SystemTime,
 }
 
 /// Tells one build of a program from another without running or reading it.
@@ -70,10 +78,13 @@ impl<'a> Keys<'a> {
             slipway: identify(std::env::current_exe()?.try_into()?),
             chosen_bazel: host::bazel::chosen().map(identify),
             hasher: Hasher::new(folder, downloads),
+            folder,
+            downloads,
+            started: SystemTime::now(),
         })
     }
 
-    pub fn of(&mut self, target: &TargetPlan) -> Result<TargetKeys> {
+    pub fn of(&mut self, target: &TargetPlan) -> Result<TargetKeys<'a>> {
         let plan = self.plan;
         let mut read = self.hasher.of_smoke_test(plan, target)?;
         read.extend(self.hasher.of_consumer(plan, target)?);
@@ -94,13 +105,15 @@ impl<'a> Keys<'a> {
             "tools": target.tool_versions,
             "invocations": Vec::from_iter(invocations.iter().map(|key| key.outputs)),
             "signer": Rules::of_target(plan, target).identity(&plan.folder)?,
+            "notices": plan.packaging.notices,
             // The record quotes these.
             "evidence": target.evidence,
             "patches": Vec::from_iter(target.patches.iter().map(|patch| &patch.spec.why)),
             "waivers": Vec::from_iter(target.waivers.iter().map(|waiver| &waiver.why)),
             "origins": Vec::from_iter(target.libraries.iter().map(|library| &library.origin)),
         });
-        Ok(TargetKeys { fingerprint, invocations, target: Sha256::of_value(&key)? })
+        let guard = Guard { plan, folder: self.folder, downloads: self.downloads, since: self.started, read };
+        Ok(TargetKeys { guard, fingerprint, invocations, target: Sha256::of_value(&key)? })
     }
 
     fn outputs_key(&self, target: &TargetPlan, invocation: &Invocation, paths: &[ReadPath]) -> Result<Sha256> {
@@ -109,7 +122,7 @@ impl<'a> Keys<'a> {
             (index, label, library.kind, library.built_kind())
         });
         Sha256::of_value(&json!({
-            "slipway": VERSION,
+            "slipway": (VERSION, OUTPUTS_REVISION),
             "bazel": (&self.plan.bazel, &self.chosen_bazel),
             "tools": target.tool_versions,
             "toolchain": invocation.sysroot.as_ref().map(bazel::generated::toolchain_identity),

@@ -11,6 +11,7 @@ mod cc_library;
 mod compile;
 mod finish;
 mod freshness;
+mod guard;
 mod inputs;
 mod invocation;
 mod java;
@@ -47,6 +48,7 @@ use self::{
 use crate::{
     bazel::{self, Actions},
     flow::remote::Remote,
+    package::sign::Rules,
     publish::{Candidate, Contents},
     recipe::{
         matrix::{Matrix, Name},
@@ -90,8 +92,14 @@ pub(crate) fn build_with_remote(
         // Inputs that cannot be read fail this target alone, below.
         let keys = keys.of(target);
         if let Ok(keys) = &keys
-            && let Some(record) = up_to_date_record(&results, keys, folder)
+            && Rules::of_target(plan, target).show_their_signer(&plan.folder)
+            && let Some(mut record) = up_to_date_record(&results, keys, folder)
         {
+            // The hash is of the whole recipe, and a build from empty caches would record today's.
+            if std::mem::replace(&mut record.recipe, plan.recipe) != plan.recipe {
+                folder.rewrite_built(&record, target, &keys.fingerprint)?;
+                results.keep_record(&keys.target, &record)?;
+            }
             outcomes.push(Outcome::new(target, State::UpToDate, start, Ok(record), Actions::default()));
             continue;
         }
@@ -109,6 +117,8 @@ pub(crate) fn build_with_remote(
         let result = keys.and_then(|keys| {
             let compiled = compile::target(build_tree, &results, target, &keys, &mut actions)?;
             let record = finish::target(build_tree, target, &compiled, &keys.fingerprint, folder, remote)?;
+            keys.guard.ensure_unchanged()?;
+            freshness.remember_paths(plan, &keys.fingerprint)?;
             results.keep_record(&keys.target, &record)?;
             Ok(record)
         });
@@ -135,7 +145,7 @@ pub(crate) fn build_with_remote(
 }
 
 /// The target's record, if the folder holds just what a build with these keys made.
-fn up_to_date_record(results: &ResultCache, keys: &TargetKeys, folder: &ReleaseFolder) -> Option<TargetRecord> {
+fn up_to_date_record(results: &ResultCache, keys: &TargetKeys<'_>, folder: &ReleaseFolder) -> Option<TargetRecord> {
     let record = results.record(&keys.target)?;
     let fingerprint = folder.fingerprint(&record.target, record.profile).ok()??;
     let is_intact = folder.has_target(&record) && record.assets.iter().all(|asset| folder.holds(asset));

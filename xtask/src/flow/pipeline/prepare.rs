@@ -15,6 +15,7 @@ use crate::{
     store::{
         cache::{Area, Cache},
         downloads::Downloads,
+        user_folder,
     },
     util::error::usage,
 };
@@ -58,7 +59,7 @@ pub(super) fn output_base(plan: &Plan, cache: &Cache) -> Utf8PathBuf {
 /// Bazel works only inside the cache, so every other path may have any name.
 pub fn check_cache_path(cache: &Cache) -> Result<()> {
     let root = cache.root();
-    match root.as_str().chars().find(|c| c.is_whitespace() || !c.is_ascii()) {
+    match user_folder::unfit_letter(root) {
         None => Ok(()),
         Some(c) => Err(usage(format!(
             "the cache `{root}` has {c:?} in its path, and Bazel cannot work under spaces or letters outside ASCII; \

@@ -39,10 +39,22 @@ pub(crate) fn merge(archives: &[Utf8PathBuf], merged: &Utf8Path) -> Result<()> {
             members.push(NewArchiveMember::new(object, &DEFAULT_OBJECT_READER, name));
         }
     }
+    write(&members, kind, merged)
+}
+
+/// Writes a static library of ELF objects, each with its name.
+pub(crate) fn write_gnu(objects: &[(String, Vec<u8>)], library: &Utf8Path) -> Result<()> {
+    let members = objects
+        .iter()
+        .map(|(name, bytes)| NewArchiveMember::new(bytes.as_slice(), &DEFAULT_OBJECT_READER, name.clone()));
+    write(&Vec::from_iter(members), ArchiveKind::Gnu, library)
+}
+
+fn write(members: &[NewArchiveMember<'_>], kind: ArchiveKind, library: &Utf8Path) -> Result<()> {
     let (is_thin, is_arm64ec) = (false, None);
-    files::write_with(merged, |file| {
+    files::write_with(library, |file| {
         let mut out = BufWriter::new(file);
-        write_archive_to_stream(&mut out, &members, kind, is_thin, is_arm64ec)?;
+        write_archive_to_stream(&mut out, members, kind, is_thin, is_arm64ec)?;
         Ok(std::io::Write::flush(&mut out)?)
     })
 }

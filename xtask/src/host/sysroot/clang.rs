@@ -24,6 +24,8 @@ pub(crate) struct CrossClang {
     pub link_args: Vec<String>,
     /// The libraries that any C++ code may need. They end the link.
     pub runtime_libraries: Vec<String>,
+    /// In their place, for a library with a C++ API and for its callers, which must all have one runtime.
+    pub shared_runtime: Vec<String>,
     /// The sysroot's own shared libraries, on which a program can be run.
     pub library_folders: Vec<Utf8PathBuf>,
 }
@@ -58,6 +60,7 @@ impl CrossClang {
             cxx_args: Vec::new(),
             link_args: args,
             runtime_libraries: Vec::new(),
+            shared_runtime: Vec::new(),
             library_folders: Vec::new(),
         }
     }

@@ -3,7 +3,10 @@
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::clang::{CrossClang, words};
+use super::{
+    clang::{CrossClang, words},
+    shared_runtime,
+};
 use crate::{formats::platform::Cpu, host::probe, recipe::plan::Sysroot};
 
 pub fn glibc(sysroot: Sysroot, bin: &Utf8Path) -> Result<CrossClang> {
@@ -18,7 +21,22 @@ pub fn glibc(sysroot: Sysroot, bin: &Utf8Path) -> Result<CrossClang> {
     // The C++ library refers to threads only weakly, so --as-needed would drop libpthread.
     clang.runtime_libraries =
         words(&["-lpthread", "-Wl,--as-needed", "-lstdc++", "-lm", "-ldl", "-lrt", "-Wl,--exclude-libs,libstdc++.a"]);
-    clang.library_folders = vec![root.join("lib64"), root.join("usr").join("lib64"), gcc.folder];
+    let shared = root.join(shared_runtime::FOLDER);
+    clang.shared_runtime = words(&[
+        "-lpthread",
+        // With each function in its own section, one that nothing calls adds no import.
+        "-fPIC",
+        "-ffunction-sections",
+        shared.join(shared_runtime::STAND_INS).as_str(),
+        shared.join(shared_runtime::SUPPLEMENT).as_str(),
+        shared.join(shared_runtime::LIBRARY).as_str(),
+        &format!("-Wl,--gc-sections,--exclude-libs,{}", shared_runtime::SUPPLEMENT),
+        "-Wl,--as-needed",
+        "-lm",
+        "-ldl",
+        "-lrt",
+    ]);
+    clang.library_folders = vec![shared, root.join("lib64"), root.join("usr").join("lib64"), gcc.folder];
     Ok(clang)
 }
 
@@ -31,20 +49,24 @@ pub fn mingw(bin: &Utf8Path) -> Result<CrossClang> {
     clang.compile_args.push("-femulated-tls".to_owned());
     clang.cxx_args = gcc.cxx_args();
     clang.link_args.extend([format!("-B{}", gcc.folder), format!("-L{}", gcc.folder)]);
-    clang.link_args.extend(words(&["-static", "-Wl,--no-insert-timestamp"]));
-    clang.runtime_libraries = words(&["-lstdc++", "-lpthread"]);
+    clang.link_args.push("-Wl,--no-insert-timestamp".to_owned());
+    clang.runtime_libraries = words(&["-static", "-lstdc++", "-lpthread"]);
+    let shared = clang.root.join(shared_runtime::FOLDER);
+    let imports = ["libstdc++.dll.a", "libpthread.dll.a", "libgcc_s.a"].map(|name| shared.join(name).into_string());
+    clang.shared_runtime = [&imports[..], &[format!("-L{shared}")]].concat();
+    clang.library_folders = vec![shared];
     Ok(clang)
 }
 
-struct Gcc {
+pub(super) struct Gcc {
     /// Its start-up files, runtime and C++ library, as in `gcc/x86_64-conda-linux-gnu/11.4.0`.
-    folder: Utf8PathBuf,
+    pub folder: Utf8PathBuf,
     /// The name of `folder`'s parent.
     triple: String,
 }
 
 impl Gcc {
-    fn within(root: &Utf8Path) -> Result<Self> {
+    pub fn within(root: &Utf8Path) -> Result<Self> {
         let only_child = |folder: &Utf8Path| {
             let damaged = || format!("the sysroot `{root}` is damaged; delete it, and it will be installed again");
             probe::children(folder, "").pop().with_context(damaged)

@@ -4,6 +4,8 @@ mod clang;
 mod gnu;
 mod ndk;
 mod packages;
+mod shared_runtime;
+mod supplement;
 mod unpack;
 mod xcode;
 
@@ -13,6 +15,7 @@ use camino::Utf8PathBuf;
 pub(crate) use self::{
     clang::{CrossClang, compiler_folder},
     packages::identity,
+    shared_runtime::is_callers_runtime,
 };
 use crate::{
     formats::platform::{Cpu, Os},
@@ -77,6 +80,10 @@ pub(crate) fn install(sysroot: &Sysroot, downloads: &Downloads<'_>) -> Result<()
             .get(&[package.url()?], &sha256)
             .with_context(|| format!("cannot install the sysroot {sysroot}"))?;
         unpack::package(&file, &root).with_context(|| format!("cannot unpack `{}` into `{tools}`", package.path))?;
+    }
+    if let Sysroot::Glibc { version, .. } = sysroot {
+        shared_runtime::fit_to_glibc(&root, &gnu::Gcc::within(&root)?.folder, &version.version())
+            .with_context(|| format!("cannot prepare the C++ library of the sysroot {sysroot}"))?;
     }
     Ok(fs_err::rename(root, folder)?)
 }

@@ -40,5 +40,6 @@ pub fn clang(cpu: Cpu, api_level: u32, bin: &Utf8Path) -> CrossClang {
         "-Wl,--as-needed",
         "-lm",
     ]);
+    clang.shared_runtime = words(&["-lc++_shared", "-Wl,--exclude-libs,libunwind.a", "-Wl,--as-needed", "-lm"]);
     clang
 }

@@ -12,6 +12,9 @@ const CHANNEL: &str = "https://conda.anaconda.org/conda-forge";
 /// Names a mirror of the channel.
 const CHANNEL_SETTING: &str = "SLIPWAY_CONDA_FORGE";
 
+/// Raised when the same packages are installed in another way.
+const LAYOUT: &str = "5";
+
 pub(super) struct Package {
     pub path: &'static str,
     pub sha256: &'static str,
@@ -43,9 +46,9 @@ pub(super) fn of(sysroot: &Sysroot) -> Vec<Package> {
     packages
 }
 
-/// Changes with any of the sysroot's packages.
+/// Changes with any of the sysroot's packages, and with what is made of them.
 pub(crate) fn identity(sysroot: &Sysroot) -> Sha256 {
-    Sha256::of(of(sysroot).iter().map(|package| package.sha256).collect::<String>())
+    Sha256::of(of(sysroot).iter().map(|package| package.sha256).chain([LAYOUT]).collect::<String>())
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use camino::Utf8Path;
 use ruzstd::decoding::StreamingDecoder;
 
+use super::shared_runtime;
 use crate::{
     formats::archive::{self, Budget, Kind, Member, rel},
     util::{
@@ -19,9 +20,17 @@ const MAX_BYTES: u64 = 2_000_000_000;
 
 /// Folders that only a running system needs.
 const UNUSED_FOLDERS: [&str; 8] = ["audit", "bin", "etc", "gconv", "libexec", "locale", "sbin", "share"];
-/// Without these, the linker takes the static C++ and thread libraries, so that nothing more need ship.
-const UNUSED_LIBRARIES: [&str; 5] =
-    ["libstdc++.so", "libstdc++.dll.a", "libpthread.dll.a", "libwinpthread.dll.a", "libgcc_s.a"];
+/// The shared C++ runtime. It is kept off the linker's path, so that `-lstdc++` finds the static one.
+const SHARED_RUNTIME_FILES: [&str; 8] = [
+    "libstdc++.so",
+    "libstdc++.dll.a",
+    "libstdc++-6.dll",
+    "libpthread.dll.a",
+    "libwinpthread.dll.a",
+    "libwinpthread-1.dll",
+    "libgcc_s.a",
+    "libgcc_s_seh-1.dll",
+];
 
 /// A `.conda` file is a zip, whose `pkg-*.tar.zst` holds the files.
 pub(super) fn package(file: &Utf8Path, root: &Utf8Path) -> Result<()> {
@@ -69,9 +78,10 @@ fn destination(name: &str) -> Option<String> {
     }
     let (folders, file) = name.rsplit_once('/')?;
     let is_header = folders.split('/').any(|folder| folder == "include");
-    let is_unused = folders.split('/').any(|folder| UNUSED_FOLDERS.contains(&folder))
-        || UNUSED_LIBRARIES.iter().any(|library| file.starts_with(library));
-    if is_unused && !is_header {
+    if SHARED_RUNTIME_FILES.iter().any(|library| file.starts_with(library)) {
+        return Some(format!("{}/{file}", shared_runtime::FOLDER));
+    }
+    if folders.split('/').any(|folder| UNUSED_FOLDERS.contains(&folder)) && !is_header {
         return None;
     }
     let name = name.strip_prefix("Library/").unwrap_or(name);
@@ -127,11 +137,12 @@ mod tests {
             ("Library/x86_64-w64-mingw32/sysroot/usr/lib/libm.a", "usr/lib/libm.a"),
             ("lib/gcc/t/11.4.0/include/c++/locale", "gcc/t/11.4.0/include/c++/locale"),
             ("x86_64-conda-linux-gnu/lib/libgcc_s.so.1", "usr/lib64/libgcc_s.so.1"),
+            ("lib/gcc/t/11.4.0/libstdc++.so.6", "shared-runtime/libstdc++.so.6"),
             ("lib/libEGL.so.1", "usr/lib64/libEGL.so.1"),
         ] {
             assert_eq!(destination(name).as_deref(), Some(expected));
         }
-        for name in ["t/sysroot/usr/lib64/gconv/UTF-7.so", "lib/gcc/t/11.4.0/libstdc++.so.6", "share/doc/a"] {
+        for name in ["t/sysroot/usr/lib64/gconv/UTF-7.so", "share/doc/a"] {
             assert_eq!(destination(name), None, "{name}");
         }
     }

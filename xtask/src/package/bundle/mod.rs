@@ -36,7 +36,6 @@ use crate::{
     recipe::{matrix::BundleKind, plan::Plan},
     store::dist::{self, Asset, AuditRecord, BundleRecord, ReleaseFolder, Role, Roles, TargetRecord},
     util::{
-        digest::Sha256,
         files::{self, Scratch},
         progress::Progress,
     },
@@ -44,7 +43,7 @@ use crate::{
 
 const AUDIT_ADVICE: &str = "mend each error below, or accept it in the matrix's `waivers` or with --waive";
 
-/// Makes each bundle that the matrix switches on from the targets in the folder, unless it is up to date.
+/// Makes each bundle that the matrix switches on from the targets in the folder.
 pub fn build_enabled(plan: &Plan, folder: &ReleaseFolder, progress: &dyn Progress) -> Result<Vec<BundleRecord>> {
     let (project, manifest) = (Project::of(plan), folder.manifest()?);
     let mut records = Vec::new();
@@ -67,7 +66,7 @@ pub fn build_enabled(plan: &Plan, folder: &ReleaseFolder, progress: &dyn Progres
     Ok(records)
 }
 
-/// Makes one bundle and adds it to the folder, unless it is there and up to date.
+/// Makes one bundle and adds it to the folder. That takes a second, so an earlier one is never reused.
 pub fn build(
     project: &Project,
     kind: BundleKind,
@@ -75,17 +74,6 @@ pub fn build(
     folder: &ReleaseFolder,
     progress: &dyn Progress,
 ) -> Result<BundleRecord> {
-    let key = key(project, kind, sources)?;
-    let is_current = |record: &BundleRecord| {
-        record.bundle == kind.name()
-            && key.is_some()
-            && record.key == key
-            && record.assets.iter().all(|asset| folder.holds(asset))
-    };
-    if let Some(record) = folder.manifest()?.bundles.into_iter().find(is_current) {
-        progress.step(&format!("the {kind} bundle is up to date"));
-        return Ok(record);
-    }
     progress.step(&format!("making the {kind} bundle"));
     let scratch = Scratch::new()?;
     let bundling = Bundling::new(project, kind, sources, scratch.path(), progress)?;
@@ -101,7 +89,7 @@ pub fn build(
         bail!("the {kind} bundle failed its audit, and is in `{}`; {AUDIT_ADVICE}\n\n{report}", folder.rejected());
     }
     check::show_new_warnings(&bundling, sources, &report);
-    let record = record(project, kind, sources, key, report.record(), written.assets);
+    let record = record(project, kind, sources, report.record(), written.assets);
     folder.add_bundle_with_roles(&record, &written.roles, &bundling.staged)?;
     folder.reindex()?;
     Ok(record)
@@ -213,27 +201,10 @@ impl Written {
     }
 }
 
-/// The hash of all that the bundle's bytes and audit depend on. Prebuilt files have none, and are read each time.
-fn key(project: &Project, kind: BundleKind, sources: &Sources) -> Result<Option<Sha256>> {
-    let mut own_files = Vec::new();
-    if kind == BundleKind::Unity {
-        for folder in unity::own_folders(project)? {
-            for (path, content) in folder.files.iter() {
-                own_files.push((path.clone(), Sha256::of(content.read()?)));
-            }
-        }
-    }
-    let settings = (project.recipe, &project.bundles, &project.publishing, &project.waivers);
-    let targets = sources.targets();
-    let key = Sha256::of_value(&(crate::VERSION, settings, targets, own_files))?;
-    Ok((!targets.is_empty()).then_some(key))
-}
-
 fn record(
     project: &Project,
     kind: BundleKind,
     sources: &Sources,
-    key: Option<Sha256>,
     audit: AuditRecord,
     assets: Vec<Asset>,
 ) -> BundleRecord {
@@ -243,7 +214,6 @@ fn record(
         release: project.release.clone(),
         bundle: kind.name(),
         recipe: project.recipe,
-        key,
         inputs: sources.targets().iter().filter_map(TargetRecord::archive).cloned().collect(),
         audit,
         assets,

@@ -138,7 +138,7 @@ fn list_argument(label: &str, items: &[String]) -> String {
 fn url_pattern(project: &Project) -> Option<String> {
     let pattern = match project.bundles.xcframework.as_ref().and_then(|settings| settings.url.clone()) {
         Some(stated) => stated,
-        None => format!("https://github.com/{}/releases/download/{{tag}}/{{file}}", project.publishing.repo.as_ref()?),
+        None => format!("{}/releases/download/{{tag}}/{{file}}", project.publishing.repo_url()?),
     };
     Some(pattern.replace("{tag}", &project.publishing.tag(&project.release)))
 }

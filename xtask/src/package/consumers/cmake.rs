@@ -92,17 +92,22 @@ fn imported_target(inputs: &Inputs<'_>, target: &str, library: &Linkable, usage:
     }
     // A profile's flags count only in the configurations that get its file.
     let applies = gets_profile(target, inputs.plan.profile);
-    for (name, words) in [
-        ("COMPILE_DEFINITIONS", &usage.defines),
-        ("LINK_OPTIONS", &usage.link_options),
-        ("LINK_LIBRARIES", &usage.link_libraries),
-    ] {
-        for word in words {
-            let word = escape(word).replace('>', "$<ANGLE-R>");
-            text +=
-                &format!("set_property(TARGET {target} APPEND PROPERTY INTERFACE_{name} \"$<{applies}:{word}>\")\n");
+    let mut append = |name: &str, value: &str| {
+        text += &format!("set_property(TARGET {target} APPEND PROPERTY INTERFACE_{name} \"$<{applies}:{value}>\")\n");
+    };
+    for define in &usage.defines {
+        // CMake drops a definition that has a `#` or parameters.
+        if define.contains('#') || define.split('=').next().is_some_and(|name| name.contains('(')) {
+            append("COMPILE_OPTIONS", &in_expression(&format!("-D{define}")));
+        } else {
+            append("COMPILE_DEFINITIONS", &in_expression(define));
         }
     }
+    if let Some((before, after)) = usage.whole_archive {
+        append("LINK_OPTIONS", &format!("{before}{}{after}", in_archive(&library.members[0])));
+    }
+    usage.link_options.iter().for_each(|option| append("LINK_OPTIONS", &in_expression(option)));
+    usage.link_libraries.iter().for_each(|library| append("LINK_LIBRARIES", &in_expression(library)));
     text
 }
 
@@ -135,6 +140,17 @@ fn gets_profile(target: &str, profile: Profile) -> String {
 
 fn in_archive(path: &str) -> String {
     format!("${{_slipway_prefix}}/{}", escape(path))
+}
+
+/// As one item of a list, inside a generator expression.
+fn in_expression(text: &str) -> String {
+    let spelt = |c: char| match c {
+        '>' => "$<ANGLE-R>".to_owned(),
+        '$' => r"$<1:\$>".to_owned(),
+        ';' => r"\\$<SEMICOLON>".to_owned(),
+        other => escape(&other.to_string()),
+    };
+    text.chars().map(spelt).collect()
 }
 
 /// For use between double quotes.

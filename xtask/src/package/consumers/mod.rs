@@ -11,7 +11,7 @@ use anyhow::Result;
 
 use super::{Inputs, libraries::Linkable};
 use crate::{
-    formats::{archive::Entries, version::Release},
+    formats::{archive::Entries, platform::Os, version::Release},
     recipe::matrix::{LibraryKind, PackageRule, Word},
     store::built::Interface,
 };
@@ -22,6 +22,8 @@ struct Usage {
     defines: Vec<String>,
     link_options: Vec<String>,
     link_libraries: Vec<String>,
+    /// The options that make the linker take all of a static library, as the text before and after its path.
+    whole_archive: Option<(&'static str, &'static str)>,
 }
 
 pub(super) fn describe(
@@ -34,9 +36,11 @@ pub(super) fn describe(
     let rules = inputs.rules();
     let usage = |library: &Linkable| {
         let of_bazel = interfaces.iter().find(|interface| interface.library == library.index);
-        let Interface { defines, link_options, link_libraries, .. } = of_bazel.cloned().unwrap_or_default();
+        let Interface { defines, link_options, link_libraries, links_whole, .. } =
+            of_bazel.cloned().unwrap_or_default();
         Usage {
             has_headers,
+            whole_archive: links_whole.then(|| whole_archive(inputs.target.os, library)),
             defines: [defines, words(&rules, |rule| &rule.defines)].concat(),
             link_options: [link_options, words(&rules, |rule| &rule.link_options)].concat(),
             link_libraries: [link_libraries, words(&rules, |rule| &rule.link_libraries)].concat(),
@@ -45,6 +49,14 @@ pub(super) fn describe(
     let usages: Vec<Usage> = libraries.iter().map(usage).collect();
     cmake::add(inputs, libraries, &usages, entries)?;
     pkg_config::add(inputs, libraries, &usages, entries)
+}
+
+fn whole_archive(os: Os, library: &Linkable) -> (&'static str, &'static str) {
+    match os {
+        Os::Macos | Os::Ios => ("-Wl,-force_load,", ""),
+        Os::Windows if library.members[0].ends_with(".lib") => ("-WHOLEARCHIVE:", ""),
+        Os::Linux | Os::Android | Os::Windows => ("-Wl,--whole-archive,", ",--no-whole-archive"),
+    }
 }
 
 /// The values of one key, from all the rules.

@@ -31,6 +31,8 @@ fn text(inputs: &Inputs<'_>, name: &str, library: &Linkable, usage: &Usage) -> S
     let is_mingw = os == Os::Windows && inputs.target.sysroot().is_some();
     let mut libs = Vec::new();
     if let Some(flags) = link_flags(library, os, is_mingw) {
+        // The plain path stays, for tools that look for the library among the flags.
+        libs.extend(usage.whole_archive.map(|(before, after)| format!("{before}{flags}{after}")));
         libs.push(flags);
     }
     libs.extend(usage.link_options.iter().map(|option| escape(option)));
@@ -77,7 +79,7 @@ fn name_for_dash_l(file: &str, os: Os) -> Option<&str> {
 fn escape(word: &str) -> String {
     let mut escaped = String::new();
     for c in word.chars() {
-        if matches!(c, ' ' | '"' | '\'' | '\\' | '#') {
+        if matches!(c, ' ' | '"' | '\'' | '\\' | '#' | ';' | '{') {
             escaped.push('\\');
         }
         escaped.push(c);

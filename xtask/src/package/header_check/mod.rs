@@ -51,17 +51,13 @@ pub(crate) fn check(
         let required = required.filter(|_| !is_only_of_aar);
         let Some(rejection) = try_languages(&compiler, header, required, scratch)? else { continue };
         let Rejection { language, reason } = &rejection;
-        if listed.is_empty() {
-            warnings.push(format!("`{header}` does not compile alone; list the public ones in `headers`: {reason}"));
-            continue;
-        }
         if !compiler.is_targets_own && missing_includes.is_empty() && rejection.may_be_for_another_system() {
             warnings.push(format!("`{header}` was not checked, for want of the target's own compiler: {reason}"));
             continue;
         }
         bail!(
             "`include/{header}` does not compile alone as {language}, so consumers could not use it\n  {reason}\n\
-             Mend it with a patch, or with `header_roots`, `defines` or `replace_in_headers` in `package.rules`. \
+             List only the public ones in `headers`, or correct it with a patch or with `header_roots`, `defines` or `replace_in_headers` in `package.rules`. \
              `header_languages` there says which languages must work, and `[]` turns this check off"
         );
     }

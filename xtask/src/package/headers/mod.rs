@@ -75,17 +75,20 @@ pub(crate) fn collect_from(
             ensure!(is_same, "`{first}` and `{header}` would both be `include/{path}`; change `header_roots`");
             continue;
         }
-        let followed = follow_includes(&search, &header, &mut text);
-        waiting.extend(followed.found);
+        let mut followed = follow_includes(&search, &header, &mut text);
+        let unedited = text.clone();
         for edit in &mut edits {
             edit.apply(&path, &mut text);
         }
-        // An edit may have taken such a line out.
-        for include in includes(&text).iter().filter(|include| followed.missing.contains(&include.name)) {
+        // An edit may have added an `#include`, or taken one out.
+        if text != unedited {
+            followed = follow_includes(&search, &header, &mut text);
+        }
+        waiting.extend(followed.found);
+        for name in followed.missing.iter().rev() {
             warnings.push(format!(
-                "`{header}` includes \"{}\", which the source lacks, so consumers must supply it; \
-                 if it is there, add its folder to `header_roots` in `package.rules`",
-                include.name
+                "`{header}` includes \"{name}\", which the source lacks, so consumers must supply it; \
+                 if it is there, add its folder to `header_roots` in `package.rules`"
             ));
         }
         entries.add_bytes(path.clone(), text)?;

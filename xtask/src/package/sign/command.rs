@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    io::Write,
+    io::{Read, Seek, Write},
     path::PathBuf,
     process::{Command, Stdio},
 };
@@ -18,7 +18,7 @@ use crate::{
     util::{
         environment,
         files::{self, Scratch},
-        interrupt,
+        interrupt, process,
         progress::Progress,
     },
 };
@@ -38,17 +38,29 @@ pub(super) fn run(rule: &SigningRule, file: &Utf8Path, folder: &Utf8Path, progre
     }
     let shown = rule.command_line();
     progress.detail(&shown);
-    let output = command.current_dir(folder).stdin(Stdio::null()).output();
+    // A file, since a program that the command starts may keep a pipe open.
+    let mut log = tempfile::tempfile()?;
+    command.current_dir(folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    let status = process::run_within(command, rule.time_limit()).with_context(|| format!("cannot run `{shown}`"));
     interrupt::check()?;
-    let output = output.with_context(|| format!("cannot start `{shown}`"))?;
 
+    let mut said = Vec::new();
+    log.rewind()?;
+    log.read_to_end(&mut said)?;
     let secrets: Vec<String> = rule.variables().map(value).collect::<Result<_>>()?;
-    let printed = mask(&String::from_utf8_lossy(&[output.stdout, output.stderr].join(&b'\n')), &secrets);
+    let printed = mask(&String::from_utf8_lossy(&said), &secrets);
     let lines: Vec<&str> = printed.lines().filter(|line| !line.trim().is_empty()).collect();
-    if !output.status.success() {
-        let last_lines = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-        bail!("`{shown}` failed ({}); correct it in `signing`, or its secrets\n{last_lines}", output.status);
-    }
+    let last_lines = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
+    let Some(status) = status? else {
+        bail!(
+            "`{shown}` was stopped after {} s; check that it waits for no prompt, or raise its `timeout` in `signing`\n{last_lines}",
+            rule.time_limit().as_secs()
+        );
+    };
+    ensure!(status.success(), "`{shown}` failed ({status}); correct it in `signing`, or its secrets\n{last_lines}");
+    // notarytool exits with 0 after a rejection.
+    let is_rejected = |line: &&str| matches!(line.trim(), "status: Invalid" | "status: Rejected");
+    ensure!(!lines.iter().any(is_rejected), "the notary rejected it; `xcrun notarytool log ID` says why\n{last_lines}");
     lines.iter().for_each(|line| progress.detail(line));
 
     if rule.pieces().any(|piece| *piece == Piece::Out) {

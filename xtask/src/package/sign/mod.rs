@@ -1,23 +1,24 @@
 //! Signs libraries with the matrix's commands, after their last edit and before their archive is written.
 //!
 //! `signable` finds what can be signed, `rules` chooses the commands, and `command` runs one. A signature holds the
-//! time, so each result is kept and used again: the same input then gives the same bytes, as a resumed publish needs.
+//! time, so each result is `kept`: the same input and signer then give the same bytes, as a resumed publish needs.
 
 mod command;
+mod kept;
 mod rules;
 mod signable;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use self::kept::Kept;
 pub(crate) use self::{
     rules::{Rules, check_ready},
     signable::Signable,
 };
 use crate::{
     formats::archive::Entries,
-    recipe::matrix::SignedKind,
-    util::{digest::Sha256, files::Scratch, progress::Progress},
+    util::{files::Scratch, progress::Progress},
 };
 
 pub(crate) struct Signer<'a> {
@@ -54,12 +55,12 @@ impl Signer<'_> {
     }
 
     fn signed_copy(&self, signable: &Signable, unsigned: &Entries, commands: &Rules<'_>) -> Result<Entries> {
-        let key = self.key(signable.kind, unsigned, commands)?;
-        let kept = self.kept.as_ref().map(|folder| folder.join(format!("{}.tgz", hex::encode(&key.0[..16]))));
-        // One that is absent or damaged is made again.
-        if let Some(signed) = kept.as_ref().and_then(|file| Entries::read(file, self.scratch).ok())
-            && signable.check_signed(&signed).is_ok()
-        {
+        let kept = self.kept.as_ref().map(|folder| Kept::new(folder, signable.kind, unsigned, commands)).transpose()?;
+        // A run that has no secrets, such as the step that publishes, has no signer but the earlier run's.
+        let signer = commands.have_their_secrets().then(|| commands.identity(self.folder)).transpose()?;
+        let earlier = kept.as_ref().and_then(|kept| kept.read(signer, self.scratch));
+        let mut earlier = earlier.filter(|signed| signable.check_signed(signed).is_ok());
+        if let Some(signed) = earlier.take_if(|_| signer.is_none() || commands.show_their_signer(self.folder)) {
             self.progress.detail(&format!("`{}` was signed by an earlier run", signable.path));
             return Ok(signed);
         }
@@ -67,22 +68,21 @@ impl Signer<'_> {
         self.progress.step(&format!("signing {}", signable.path));
         let work = Scratch::within(self.scratch)?;
         let file = signable.write(unsigned, &work.path().join("signed"))?;
-        for rule in commands.iter() {
-            command::run(rule, &file, self.folder, self.progress)?;
+        let run = |rule| command::run(rule, &file, self.folder, self.progress);
+        let last_signer = Vec::from_iter(commands.iter()).iter().rposition(|rule| !rule.is_notary());
+        let signing_steps = last_signer.map_or(0, |index| index + 1);
+        commands.iter().take(signing_steps).try_for_each(run)?;
+        // Only a new signature tells who the signer is today.
+        if let Some(earlier) = earlier
+            && kept::certificates(&earlier)? == kept::certificates(&signable::read(&file)?)?
+        {
+            return Ok(earlier);
         }
+        commands.iter().skip(signing_steps).try_for_each(run)?;
+
         let signed = signable::read(&file)?;
         signable.check_signed(&signed)?;
-        // Read back, so that this run packages just what a later one will.
-        let archive = kept.unwrap_or_else(|| work.path().join("signed.tgz"));
-        super::write(&signed, &archive)?;
-        Entries::read(&archive, self.scratch)
-    }
-
-    fn key(&self, kind: SignedKind, unsigned: &Entries, commands: &Rules<'_>) -> Result<Sha256> {
-        let mut hashes = Vec::new();
-        for (path, content) in unsigned.iter() {
-            hashes.push((path, Sha256::of(content.read()?)));
-        }
-        Sha256::of_value(&(kind, hashes, commands.identity(self.folder)?))
+        let kept = kept.map_or_else(|| Kept::new(work.path(), signable.kind, unsigned, commands), Ok)?;
+        kept.write(&signed, commands.identity(self.folder)?, self.scratch)
     }
 }

@@ -10,11 +10,14 @@ use super::command;
 use crate::{
     formats::platform::Os,
     recipe::{
-        matrix::{LibraryKind, Piece, SignedKind, SigningRule, When},
+        matrix::{LibraryKind, Piece, SignedKind, SigningRule, VariableName, When},
         plan::{Plan, TargetPlan},
     },
-    util::{digest::Sha256, environment, files::RelPath, text},
+    util::{digest::Sha256, environment, text},
 };
+
+/// Those of the files that hold a key or its certificate.
+const KEY_EXTENSIONS: [&str; 8] = ["p12", "pfx", "pem", "key", "der", "crt", "cer", "spc"];
 
 /// Some of the matrix's signing rules, in its order.
 #[derive(Clone)]
@@ -68,12 +71,33 @@ impl<'a> Rules<'a> {
         self.iter().map(|rule| json!([rule.kind, rule.hosts, rule.command])).collect()
     }
 
-    /// The project's files that this host's commands name, such as a script or a certificate.
+    /// The files that this host's commands name, such as a script or a key, wherever they are.
     pub fn named_files(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+        self.iter().filter(|rule| rule.runs_on(Os::HOST)).flat_map(|rule| files_of(rule, folder)).collect()
+    }
+
+    /// Those that the matrix spells out. A variable may hold another path on each host, or in each run.
+    pub fn written_files(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
         let arguments = self.iter().filter(|rule| rule.runs_on(Os::HOST)).flat_map(|rule| &rule.command);
-        let values = arguments.filter_map(|argument| argument.literal()?.rsplit('=').next());
-        let paths = values.filter_map(|value| value.parse::<RelPath>().ok());
-        paths.map(|path| path.under(folder)).filter(|path| path.is_file()).collect()
+        let written = arguments.filter(|argument| argument.pieces.iter().all(|piece| matches!(piece, Piece::Text(_))));
+        written.filter_map(|argument| file_named_by(&argument.to_string(), folder)).collect()
+    }
+
+    /// Whether [`Self::identity`] is sure to change with the signer. It is not for a key that a script, a keychain or
+    /// a service holds.
+    pub fn show_their_signer(&self, folder: &Utf8Path) -> bool {
+        let names_a_key = |rule: &SigningRule| {
+            let is_key = |file: &Utf8PathBuf| {
+                KEY_EXTENSIONS.contains(&file.extension().unwrap_or_default().to_lowercase().as_str())
+            };
+            rule.pieces().any(|piece| matches!(piece, Piece::Base64(_))) || files_of(rule, folder).iter().any(is_key)
+        };
+        self.iter().filter(|rule| rule.runs_on(Os::HOST) && !rule.is_notary()).all(names_a_key)
+    }
+
+    /// Whether this run was given the variables that the commands need.
+    pub fn have_their_secrets(&self) -> bool {
+        self.iter().flat_map(SigningRule::variables).all(|name| environment::variable(name.as_str()).is_some())
     }
 
     /// The hash of who signs here, as far as Slipway can see: the commands, their files and their `{base64:}` keys.
@@ -109,6 +133,25 @@ impl<'a> Rules<'a> {
         });
         kinds.collect()
     }
+}
+
+/// The files that a rule's arguments and `secrets` name.
+fn files_of(rule: &SigningRule, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let value = |name: &VariableName| environment::text(name.as_str()).ok().flatten();
+    let text_of = |piece: &Piece| match piece {
+        Piece::Text(text) => Some(text.clone()),
+        Piece::Env(name) => value(name),
+        Piece::File | Piece::Out | Piece::Zip | Piece::Base64(_) => None,
+    };
+    let arguments =
+        rule.command.iter().filter_map(|argument| argument.pieces.iter().map(text_of).collect::<Option<String>>());
+    arguments.chain(rule.secrets.iter().filter_map(value)).filter_map(|text| file_named_by(&text, folder)).collect()
+}
+
+/// `text` is a path, or an option with one after its `=`.
+fn file_named_by(text: &str, folder: &Utf8Path) -> Option<Utf8PathBuf> {
+    let values = [Some(text), text.split_once('=').map(|(_, value)| value)];
+    values.into_iter().flatten().map(|value| folder.join(value)).find(|path| path.is_file())
 }
 
 /// Fails, before hours of compiling, if a planned target could not be signed. It names every problem.

@@ -30,7 +30,7 @@ pub(crate) struct Signable {
 }
 
 impl Signable {
-    /// Every DLL, dylib and dynamic framework. Static code is signed with the program that links it.
+    /// Every DLL, dylib, program and dynamic framework. Static code is signed with the program that links it.
     pub fn libraries_in(entries: &Entries) -> Result<Vec<Self>> {
         let mut found = Vec::new();
         for (folder, framework) in Framework::all_in(entries) {
@@ -149,10 +149,10 @@ pub(super) fn read(path: &Utf8Path) -> Result<Entries> {
 /// What cannot be read is left for the audit, which says what is wrong with it.
 fn kind_of(content: &Content) -> Option<SignedKind> {
     let binary = content.binary().ok()??;
-    let is_dynamic = binary.slices.iter().all(|slice| slice.kind == Kind::Shared);
+    let is_loaded = binary.slices.iter().all(|slice| matches!(slice.kind, Kind::Shared | Kind::Executable));
     match binary.format {
-        Format::Pe if is_dynamic => Some(SignedKind::Dll),
-        Format::Macho | Format::MachoFat if is_dynamic => Some(SignedKind::Dylib),
+        Format::Pe if is_loaded => Some(SignedKind::Dll),
+        Format::Macho | Format::MachoFat if is_loaded => Some(SignedKind::Dylib),
         _ => None,
     }
 }

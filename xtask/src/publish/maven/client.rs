@@ -106,6 +106,16 @@ impl<'a> Client<'a> {
         })
     }
 
+    /// Sends a checksum, and fails only if the answer says that no upload is allowed.
+    ///
+    /// Some servers refuse a checksum that comes before its file, with 400, 404 or 409.
+    pub fn offer(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.retrying(&format!("upload `{path}`"), || match self.try_put(path, bytes) {
+            Err(Failure::Refused(status)) if !matches!(status.as_u16(), 300..=399 | 401 | 403 | 405) => Ok(()),
+            other => other,
+        })
+    }
+
     fn try_get(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>, Failure> {
         let request = self.reader.get(self.url(path)).header(header::CACHE_CONTROL, "no-cache");
         net::block_on(async {

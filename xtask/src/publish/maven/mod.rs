@@ -5,7 +5,7 @@
 
 mod client;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use self::client::Client;
@@ -15,8 +15,9 @@ use crate::{
     formats::{
         archive::Entries,
         maven::{self, Coordinates, Pom},
+        version::Release,
     },
-    recipe::matrix::{BundleKind, ServerUrl},
+    recipe::matrix::{BundleKind, ServerUrl, VersionSpelling},
     util::{files::Scratch, order, progress::Progress},
 };
 
@@ -41,6 +42,7 @@ pub(crate) struct Maven<'a> {
     files: Entries,
     /// Each after those that it depends on.
     artifacts: Vec<Coordinates>,
+    spelling: VersionSpelling,
     progress: &'a dyn Progress,
     /// Holds `files`.
     _unpacked: Scratch,
@@ -59,6 +61,7 @@ impl<'a> Maven<'a> {
         repository: ServerUrl,
         credentials: Option<MavenCredentials>,
         candidate: &Candidate,
+        spelling: VersionSpelling,
         pace: Pace,
         progress: &'a dyn Progress,
     ) -> Result<Option<Self>> {
@@ -67,7 +70,7 @@ impl<'a> Maven<'a> {
         let files = Entries::read(&zip.path, unpacked.path())?;
         let artifacts = artifacts_in(&files).with_context(|| format!("cannot read `{}`", zip.asset.name))?;
         let client = Client::new(repository, credentials, pace, progress)?;
-        Ok(Some(Self { client, files, artifacts, progress, _unpacked: unpacked }))
+        Ok(Some(Self { client, files, artifacts, spelling, progress, _unpacked: unpacked }))
     }
 
     /// Reads what the repository holds. Fails if it has any artifact's version with other content.
@@ -75,8 +78,60 @@ impl<'a> Maven<'a> {
         self.visit(Missing::List)
     }
 
-    pub fn push(&self) -> Result<MavenOutcome> {
-        self.visit(Missing::Upload)
+    /// As [`Self::look`], but also fails if the repository would take no upload from this user.
+    ///
+    /// Only an upload can tell. It sends a checksum of a list of versions, which any server lets a later run replace.
+    pub fn check(&self) -> Result<()> {
+        let has_all = self.look()?.artifacts.iter().all(|artifact| artifact.files.is_empty());
+        let Some(own) = self.artifacts.first().filter(|_| !has_all) else { return Ok(()) };
+        let list = self.held_metadata(own)?.0.unwrap_or_default();
+        let checksum = maven::checksums(&own.metadata_file(), &list).into_iter().next();
+        checksum.map_or(Ok(()), |(path, sum)| self.client.offer(&path, sum.as_bytes()))
+    }
+
+    /// `published` asks which releases there are, any of which another run may be uploading now.
+    pub fn push(&self, published: &dyn Fn() -> Result<Vec<Release>>) -> Result<MavenOutcome> {
+        let outcome = self.visit(Missing::Upload)?;
+        for (own, sent) in self.artifacts.iter().zip(&outcome.artifacts) {
+            if !sent.files.is_empty() {
+                self.restore_lost_versions(own, published)?;
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// No server lets a write depend on what was read, so this run's list may have replaced another run's.
+    ///
+    /// That run had uploaded its POM by then. So each run, after its last write, lists every version that has a POM.
+    fn restore_lost_versions(&self, own: &Coordinates, published: &dyn Fn() -> Result<Vec<Release>>) -> Result<()> {
+        const MAX_ROUNDS: usize = 20;
+        for _ in 0..MAX_ROUNDS {
+            let versions: Vec<String> = published()?.iter().map(|release| self.spelling.of(release)).collect();
+            let listed = self.held_metadata(own)?.1;
+            let mut has_written = false;
+            for version in versions.into_iter().filter(|version| !listed.contains(version)) {
+                let other = Coordinates { version, ..own.clone() };
+                if self.client.get(&other.file("pom"), 0)?.is_some() {
+                    has_written |= !self.visit_metadata(&other, Missing::Upload)?.is_empty();
+                }
+            }
+            // The checksums too may be the other run's.
+            if !has_written && self.visit_metadata(own, Missing::Upload)?.is_empty() {
+                return Ok(());
+            }
+        }
+        bail!("`{}` keeps changing in {}; run this again", own.metadata_file(), self.client.repository)
+    }
+
+    /// The artifact's list of versions, if it has one, and the versions in it.
+    fn held_metadata(&self, own: &Coordinates) -> Result<(Option<Vec<u8>>, Vec<String>)> {
+        const MAX_BYTES: usize = 1_000_000;
+        let path = own.metadata_file();
+        let held = self.client.get(&path, MAX_BYTES)?;
+        let versions = held.as_deref().map(versions_in).transpose().with_context(|| {
+            format!("cannot read `{path}` in {}; correct it or delete it there", self.client.repository)
+        })?;
+        Ok((held, versions.unwrap_or_default()))
     }
 
     fn visit(&self, missing: Missing) -> Result<MavenOutcome> {
@@ -114,13 +169,7 @@ impl<'a> Maven<'a> {
 
     /// Adds the version to the artifact's list. Some servers keep that list themselves, and have it already.
     fn visit_metadata(&self, own: &Coordinates, missing: Missing) -> Result<Vec<String>> {
-        const MAX_BYTES: usize = 1_000_000;
-        let path = own.metadata_file();
-        let held = self.client.get(&path, MAX_BYTES)?;
-        let versions = held.as_deref().map(versions_in).transpose().with_context(|| {
-            format!("cannot read `{path}` in {}; mend it or delete it there", self.client.repository)
-        })?;
-        let versions = versions.unwrap_or_default();
+        let (path, (held, versions)) = (own.metadata_file(), self.held_metadata(own)?);
         if let Some(held) = held.filter(|_| versions.contains(&own.version)) {
             return self.visit_checksums(&path, &held, missing);
         }

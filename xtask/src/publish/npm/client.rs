@@ -61,6 +61,13 @@ impl<'a> Npm<'a> {
         Ok(self.run(&["whoami"])?.is_err_and(|refusal| matches!(refusal.code.as_str(), "ENEEDAUTH" | "E401")))
     }
 
+    /// Whether a push is sure to be refused. Other registries than npm's own may take one from a user they do not know.
+    pub fn cannot_push(&self) -> Result<bool> {
+        let is_npms_own = self.registry.url().host_str() == Some("registry.npmjs.org");
+        let Err(Refusal { code, .. }) = self.run(&["whoami"])? else { return Ok(false) };
+        Ok(code == "ENEEDAUTH" || (code == "E401" && is_npms_own))
+    }
+
     pub fn publish(&self, tarball: &Utf8Path, name: &str, dist_tag: &str, access: Option<NpmAccess>) -> Result<()> {
         let mut args = vec!["publish", tarball.as_str(), "--tag", dist_tag];
         if let Some(access) = access {

@@ -6,13 +6,17 @@ mod trusted;
 use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
+use serde_json::Value;
 
 use self::client::Npm;
 use super::Candidate;
 use crate::{
-    formats::version::Release,
-    recipe::matrix::{BundleKind, NpmPublishing, ServerUrl},
-    util::{files, progress::Progress},
+    formats::{archive::Entries, version::Release},
+    recipe::matrix::{BundleKind, NpmAccess, NpmPublishing, ServerUrl},
+    util::{
+        files::{self, Scratch},
+        progress::Progress,
+    },
 };
 
 /// What is, or is to be, in the registry.
@@ -57,19 +61,38 @@ impl<'a> Registry<'a> {
         Ok(self.for_each(|tarball| self.look_for(tarball))?.main)
     }
 
-    /// As [`Self::look`], but also fails if a push depends on trusted publishing, which would refuse that package.
+    /// As [`Self::look`], but also fails if npm or the registry would refuse a package.
     pub(crate) fn check(&self) -> Result<NpmOutcomes> {
         self.for_each(|tarball| {
             let outcome = self.look_for(tarball)?;
-            if outcome.dist_tag.is_some()
-                && let Some(problem) = trusted::problem_with(tarball)?
-                && self.npm.is_logged_out()?
-            {
-                let NpmOutcome { registry, name, .. } = outcome;
-                bail!("npm is not logged in to {registry}, and trusted publishing would refuse {name}: {problem}");
+            if outcome.dist_tag.is_some() {
+                self.check_may_push(&outcome.name, &package_json(tarball)?)?;
             }
             Ok(outcome)
         })
+    }
+
+    fn check_may_push(&self, name: &str, manifest: &Value) -> Result<()> {
+        let registry = &self.settings.registry;
+        ensure!(
+            matches!(manifest["private"], Value::Null | Value::Bool(false)),
+            "npm refuses {name}, whose package.json has \"private\"; remove that key, or pass --no-npm"
+        );
+        ensure!(
+            self.settings.access != Some(NpmAccess::Restricted) || name.starts_with('@'),
+            "npm cannot restrict {name}, which has no scope; remove `publish.npm.access` from the matrix"
+        );
+        if trusted::is_possible() {
+            if let Some(problem) = trusted::problem_with(manifest)
+                && self.npm.is_logged_out()?
+            {
+                bail!("npm is not logged in to {registry}, and trusted publishing would refuse {name}: {problem}");
+            }
+        } else if self.npm.cannot_push()? {
+            let log_in = || format!("run `npm login --registry {registry}/`, or pass --no-npm");
+            bail!("npm is not logged in to {registry}; {}", trusted::advice(name).unwrap_or_else(log_in));
+        }
+        Ok(())
     }
 
     /// Pushes every package, and says what became of the main one.
@@ -83,7 +106,10 @@ impl<'a> Registry<'a> {
             let outcome = self.look_for(tarball)?;
             if let NpmOutcome { registry, name, version, dist_tag: Some(tag) } = &outcome {
                 progress.step(&format!("pushing {name}@{version} to {registry} as `{tag}`"));
-                self.npm.publish(tarball, name, tag, self.settings.access)?;
+                if let Err(refusal) = self.npm.publish(tarball, name, tag, self.settings.access) {
+                    // Another run of the same build may have pushed it first.
+                    return self.look_for(tarball).ok().filter(|now| now.dist_tag.is_none()).ok_or(refusal);
+                }
             }
             Ok(outcome)
         })
@@ -109,6 +135,13 @@ impl<'a> Registry<'a> {
         );
         Ok(NpmOutcome { registry, name, version, dist_tag: None })
     }
+}
+
+fn package_json(tarball: &Utf8Path) -> Result<Value> {
+    let scratch = Scratch::new()?;
+    let entries = Entries::read(tarball, scratch.path())?;
+    let missing = || format!("`{tarball}` has no package.json; run `slipway bundle unity` again");
+    Ok(serde_json::from_slice(&entries.get("package/package.json").with_context(missing)?.read()?)?)
 }
 
 /// npm moves a tag to whatever was pushed last, so only the highest version may be pushed as `latest`.

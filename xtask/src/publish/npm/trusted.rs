@@ -2,37 +2,31 @@
 //!
 //! The npm client makes that trade itself. This module only explains why the registry would refuse it.
 
-use anyhow::{Context, Result};
-use camino::Utf8Path;
 use serde_json::Value;
 
-use crate::{
-    formats::archive::Entries,
-    util::{environment, files::Scratch, net},
-};
+use crate::util::{environment, net};
 
 const MIN_NPM: &str = "11.5.1";
 
-/// Why the registry would refuse this package from this workflow. `None` outside a workflow that has an identity.
-pub(super) fn problem_with(tarball: &Utf8Path) -> Result<Option<String>> {
-    let Some(repo) = workflow_repo().filter(|_| has_identity()) else { return Ok(None) };
-    let manifest = package_json(tarball)?;
+/// Why the registry would refuse the package with this package.json from this workflow.
+pub(super) fn problem_with(manifest: &Value) -> Option<String> {
+    let repo = workflow_repo()?;
     let repository = &manifest["repository"];
     let url = repository["url"].as_str().or(repository.as_str()).unwrap_or_default();
     if github_repo(url) == repo {
-        return Ok(None);
+        return None;
     }
-    Ok(Some(format!(
+    Some(format!(
         "its `repository.url` is `{}`, but the workflow runs in {repo}; \
          correct or remove `repository` in your package.json",
         net::redact(url)
-    )))
+    ))
 }
 
 /// What to check when the registry does not let a workflow push. `None` outside a workflow.
 pub(super) fn advice(package: &str) -> Option<String> {
     let repo = workflow_repo()?;
-    if !has_identity() {
+    if !is_possible() {
         return Some("give the job `id-token: write` for trusted publishing, or give npm a token".to_owned());
     }
     Some(format!(
@@ -47,15 +41,8 @@ fn workflow_repo() -> Option<String> {
 }
 
 /// Actions sets this variable in a job that has `id-token: write`.
-fn has_identity() -> bool {
+pub(super) fn is_possible() -> bool {
     environment::variable("ACTIONS_ID_TOKEN_REQUEST_URL").is_some()
-}
-
-fn package_json(tarball: &Utf8Path) -> Result<Value> {
-    let scratch = Scratch::new()?;
-    let entries = Entries::read(tarball, scratch.path())?;
-    let missing = || format!("`{tarball}` has no package.json; run `slipway bundle unity` again");
-    Ok(serde_json::from_slice(&entries.get("package/package.json").with_context(missing)?.read()?)?)
 }
 
 /// `owner/name`, from any of npm's spellings of a repository on github.com. Other text is returned nearly as it is.

@@ -65,7 +65,9 @@ impl Matrix {
         validate::check(&spec, &document)?;
         let patches = patch_folder::load(&file.with_file_name("patches"), &spec)?;
         let described: Vec<_> = patches.iter().map(|patch| (&patch.id, &patch.spec, patch.sha256)).collect();
-        let recipe = Sha256::of_value(&(&spec, described))?;
+        // Where a release is sent is no part of its content.
+        let content = Spec { publish: Publishing { npm: None, maven: None, ..spec.publish.clone() }, ..spec.clone() };
+        let recipe = Sha256::of_value(&(content, described))?;
         let mut folder = files::absolute(file)?;
         folder.pop();
         Ok(Self { file: file.to_owned(), folder, spec, patches, recipe })

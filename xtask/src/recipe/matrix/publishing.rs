@@ -24,9 +24,21 @@ pub struct Publishing {
     /// Also upload the Maven bundle to a repository.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub maven: Option<MavenPublishing>,
+    /// The API of the server that was chosen for this run.
+    #[serde(skip)]
+    pub api: Option<ServerUrl>,
 }
 
 impl Publishing {
+    /// The address of the repository's pages, under which its releases are downloaded.
+    pub fn repo_url(&self) -> Option<String> {
+        let api = self.api.as_ref().map_or("https://github.com".to_owned(), ToString::to_string);
+        // GitHub Enterprise and Gitea have their API in a folder, and GitHub's own servers under a host name.
+        let in_folder = api.strip_suffix("/api/v3").or(api.strip_suffix("/api/v1"));
+        let site = in_folder.map_or_else(|| api.replacen("://api.", "://", 1), str::to_owned);
+        Some(format!("{site}/{}", self.repo.as_ref()?))
+    }
+
     pub fn tag(&self, release: &Release) -> String {
         format!("{}{release}", self.tag_prefix)
     }

@@ -1,6 +1,6 @@
 //! The `signing` key: the commands that sign each kind of file.
 
-use std::{fmt, str::FromStr, sync::LazyLock};
+use std::{fmt, num::NonZeroU32, str::FromStr, sync::LazyLock, time::Duration};
 
 use regex::Regex;
 use schemars::JsonSchema;
@@ -27,12 +27,16 @@ pub struct SigningRule {
     /// Variables that the program reads for itself. They must be set, and are masked in what it prints.
     #[serde(default)]
     pub secrets: Vec<VariableName>,
+    /// Seconds after which the program is stopped. Default: 300, or 3600 for a notary, which takes `{zip}`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<NonZeroU32>,
 }
 
 keywords! {
     SignedKind, "kind of file to sign" {
+        /// A DLL or a program for Windows.
         Dll = "dll",
-        /// A Mach-O dynamic library, and a framework's binary where no command signs the `framework`.
+        /// A Mach-O dynamic library or program, and a framework's binary where no command signs the `framework`.
         Dylib = "dylib",
         /// The folder of a dynamic framework.
         Framework = "framework",
@@ -44,6 +48,16 @@ keywords! {
 impl SigningRule {
     pub(crate) fn runs_on(&self, host: Os) -> bool {
         self.hosts.is_empty() || self.hosts.contains(&host)
+    }
+
+    /// A notary is given a copy, and leaves the signature as it is.
+    pub(crate) fn is_notary(&self) -> bool {
+        self.pieces().any(|piece| *piece == Piece::Zip)
+    }
+
+    pub(crate) fn time_limit(&self) -> Duration {
+        let usual = if self.is_notary() { 3600 } else { 300 };
+        Duration::from_secs(self.timeout.map_or(usual, NonZeroU32::get).into())
     }
 
     /// The command as the matrix has it, with placeholders where the secrets go.
@@ -99,13 +113,6 @@ pub(crate) enum Piece {
     Env(VariableName),
     /// A file that holds a variable's decoded value.
     Base64(VariableName),
-}
-
-impl Argument {
-    /// `None` if it has a placeholder.
-    pub(crate) fn literal(&self) -> Option<&str> {
-        self.pieces.iter().all(|piece| matches!(piece, Piece::Text(_))).then_some(self.text.as_str())
-    }
 }
 
 impl FromStr for Argument {

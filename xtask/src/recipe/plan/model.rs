@@ -14,7 +14,11 @@ use crate::{
         AarParts, Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, Publishing, SigningRule,
         SmokeTest, Subject, Tool, Waiver,
     },
-    util::{digest::Sha256, files::RelPath, secrets::mask_secrets},
+    util::{
+        digest::Sha256,
+        files::RelPath,
+        secrets::{mask_secrets, without_value},
+    },
 };
 
 /// What the user asks for, and what is known of this host's tools.
@@ -250,10 +254,19 @@ impl Invocation {
         mask_secrets(self.words(self.override_flags()))
     }
 
-    /// As [`Self::args`], with no path of this host.
+    /// As [`Self::args`], with no path of the project and no value from the command line.
     pub fn portable_args(&self) -> Vec<String> {
-        let words = self.words(std::iter::empty());
+        let mut published = self.clone();
+        for flag in published.flags.iter_mut().filter(|flag| flag.why == Flag::FROM_COMMAND_LINE) {
+            flag.text = without_value(&flag.text);
+        }
+        let words = published.words(std::iter::empty());
         mask_secrets(words.iter().map(|word| self.project_paths.as_written(word).to_owned()))
+    }
+
+    /// Those that follow `--` on the command line.
+    pub fn typed_flags(&self) -> impl Iterator<Item = &str> {
+        self.flags.iter().filter(|flag| flag.why == Flag::FROM_COMMAND_LINE).map(|flag| flag.text.as_str())
     }
 
     /// The variables, to print or record. Secrets are masked.

@@ -23,7 +23,7 @@ impl ProjectPaths {
         for rest in text.split(PLACEHOLDER).skip(1) {
             // A path ends where a list of options or of folders would go on.
             let path = rest.split([',', ':', ';', '"', '\'']).next().unwrap_or_default().trim_start_matches('/');
-            self.named.extend((!path.is_empty()).then(|| project.join(path)));
+            self.named.insert(if path.is_empty() { project.to_owned() } else { project.join(path) });
         }
         let filled = text.replace(PLACEHOLDER, project.as_str());
         self.written.insert(filled.clone(), std::mem::replace(text, filled));
@@ -50,6 +50,6 @@ mod tests {
         paths.fill_in(&mut flag, "/p".into());
         assert_eq!(flag, "--linkopt=-Wl,--version-script,/p/a b.map,-L/p");
         assert_eq!(paths.as_written(&flag), written);
-        assert_eq!(Vec::from_iter(paths.named()), [Utf8Path::new("/p/a b.map")]);
+        assert_eq!(Vec::from_iter(paths.named()), ["/p", "/p/a b.map"].map(Utf8Path::new));
     }
 }

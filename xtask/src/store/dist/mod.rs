@@ -85,15 +85,19 @@ impl ReleaseFolder {
         fingerprint: &Fingerprint,
         staged: &Utf8Path,
     ) -> Result<()> {
-        #[derive(Serialize)]
-        struct WithFingerprint<'a> {
-            #[serde(flatten)]
-            file: TargetFile,
-            fingerprint: &'a Fingerprint,
-        }
-        let file = TargetFile { record: record.clone(), roles: Roles::planned(target), opencl: Some(target.opencl) };
         let name = self.target_file(&record.target, record.profile);
-        self.add(&name, &WithFingerprint { file, fingerprint }, &record.assets, staged)
+        self.add(&name, &BuiltFile::new(record, target, fingerprint), &record.assets, staged)
+    }
+
+    /// Replaces the record of a target whose assets stay as they are.
+    pub(crate) fn rewrite_built(
+        &self,
+        record: &TargetRecord,
+        target: &TargetPlan,
+        fingerprint: &Fingerprint,
+    ) -> Result<()> {
+        let file = self.path.join(self.target_file(&record.target, record.profile));
+        files::write(&file, to_json(&BuiltFile::new(record, target, fingerprint))?)
     }
 
     /// The record with what its file here adds to it. A record that has no file here gains nothing.
@@ -271,6 +275,21 @@ impl ReleaseFolder {
     }
 }
 
+/// The record file of a target that was built here.
+#[derive(Serialize)]
+struct BuiltFile<'a> {
+    #[serde(flatten)]
+    file: TargetFile,
+    fingerprint: &'a Fingerprint,
+}
+
+impl<'a> BuiltFile<'a> {
+    fn new(record: &TargetRecord, target: &TargetPlan, fingerprint: &'a Fingerprint) -> Self {
+        let file = TargetFile { record: record.clone(), roles: Roles::planned(target), opencl: Some(target.opencl) };
+        Self { file, fingerprint }
+    }
+}
+
 impl Asset {
     pub fn of_file(path: &Utf8Path) -> Result<Self> {
         let name = path.file_name().with_context(|| format!("`{path}` has no file name"))?.to_owned();
@@ -321,7 +340,6 @@ mod tests {
             bundle: "xcframework".parse().unwrap(),
             recipe: Sha256::of(""),
             inputs: Vec::new(),
-            key: None,
             audit: AuditRecord::default(),
             assets: vec![stage_asset()],
         };

@@ -149,9 +149,6 @@ pub struct BundleRecord {
     pub recipe: Sha256,
     /// The archives that it was made from. It is stale if one of them has changed.
     pub inputs: Vec<Asset>,
-    /// The hash of all that it was made from.
-    #[serde(default)]
-    pub key: Option<Sha256>,
     pub audit: AuditRecord,
     pub assets: Vec<Asset>,
 }

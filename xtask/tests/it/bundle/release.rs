@@ -9,7 +9,7 @@ use crate::{
 const ALL: &str = "bundles:\n  unity: { package: com.example.hello, folder: own }\n  aar:\n  xcframework: {}";
 
 #[test]
-fn bundles_are_reproducible_verified_and_made_again_only_when_needed() {
+fn bundles_are_reproducible_verified_and_always_made_again() {
     let (first, second) = (Hello::new(ALL), Hello::new(ALL));
     for hello in [&first, &second] {
         put(hello.path("own/Runtime/Hello.cs"), "class Hello {}\n");
@@ -28,10 +28,11 @@ fn bundles_are_reproducible_verified_and_made_again_only_when_needed() {
             .says("0 errors, 0 warnings");
     }
 
-    first.bundle(&["all"]).ok().never_says("making");
+    first.bundle(&["all"]).ok();
+    assert_eq!(sums, read(first.path("dist/1.1.0/SHA256SUMS")));
     put(first.path("own/Runtime/Hello.cs"), "class Changed {}\n");
     put(first.asset(".aar"), "damaged");
-    first.bundle(&[]).ok().says("making the unity").says("making the aar").says("xcframework bundle is up to date");
+    first.bundle(&[]).ok().says("making the unity").says("making the aar").says("making the xcframework");
 
     put(first.asset("-android.tgz"), "edited");
     first.bundle(&["aar", "--no-opencl"]).exits(1).says("slipway build --target android");

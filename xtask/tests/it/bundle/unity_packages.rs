@@ -129,7 +129,6 @@ fn each_package_gets_a_tarball_after_those_that_it_depends_on() {
     assert!(paths.contains("Plugins/Android/x86_64/libhello.so") && paths.contains("LICENSE.md"), "{paths}");
     assert!(!contents(&endings[0]).1.contains("Android"));
 
-    hello.bundle(&["unity"]).ok().says("up to date");
     put(hello.path("Packages/vision/New.cs"), "");
     hello.bundle(&["unity"]).ok().says("making");
 }

@@ -94,8 +94,10 @@ impl Gitea {
 #[test]
 fn release_publishes_the_example_and_then_its_p1() {
     let (gitea, out) = (Gitea::start(), support::scratch());
+    let project = support::scratch();
+    example::copy(project.path());
     let slipway = |args: &[&str]| {
-        let mut command = example::command(args[0], &example::folder());
+        let mut command = example::command(args[0], project.path());
         command.args(&args[1..]).args(["--out", out.path().as_str(), "--json"]);
         command
             .args(["--api-url", &gitea.api, "--repo", REPO, "--pace", "0"])
@@ -112,7 +114,7 @@ fn release_publishes_the_example_and_then_its_p1() {
         let url = format!("{}?name=manifest.json", draft["upload_url"].as_str().unwrap());
         gitea.send(net::client().unwrap().post(url).body("{}"));
     }
-    let p1 = &slipway(&["release", "--next"])["publish"];
+    let p1 = &slipway(&["release", "--next", "--force"])["publish"];
     assert_eq!((&p1["tag"], &p1["previous"]), (&json!("1.1.0-p1"), &json!("1.1.0")));
     assert_eq!(slipway(&["publish", "--version", "1.1.0-p1"])["state"], "already-published");
 

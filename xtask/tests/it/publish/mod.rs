@@ -11,6 +11,8 @@ mod maven;
 mod notes;
 #[cfg(target_os = "linux")]
 mod npm;
+#[cfg(target_os = "linux")]
+mod prebuilt;
 mod project;
 mod races;
 mod reruns;

@@ -73,15 +73,15 @@ impl Client {
     }
 }
 
-struct Verdaccio {
+pub struct Verdaccio {
     _server: Server,
     _home: Scratch,
-    url: String,
+    pub url: String,
 }
 
 impl Verdaccio {
     /// It has no uplinks, and lets anyone publish.
-    fn start() -> Self {
+    pub fn start() -> Self {
         Self::with_rules("")
     }
 

@@ -126,3 +126,21 @@ fn the_advice_works_too_if_the_workflows_change_during_the_uploads() {
     publish_from(&project, &fake, OLDER).ok().says("finishing the draft");
     assert_eq!(fake.state().repository.git.tags[TAG], OLDER);
 }
+
+#[test]
+fn in_a_git_repository_the_recipe_must_be_committed_and_its_commit_is_tagged() {
+    let (project, fake) = (built(), Fake::start());
+    let git = |words: &str| {
+        let mut git = std::process::Command::new("git");
+        git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(words.split(' '));
+        git.current_dir(project.path()).run().ok().stdout
+    };
+    git("init --quiet");
+    git("add matrix.yaml");
+    git("commit --quiet --message recipe");
+    project.publish(&fake, TAG).run().exits(1).says("not committed").says("upstream/LICENSE");
+    git("add upstream");
+    git("commit --quiet --message source");
+    project.publish(&fake, TAG).run().ok();
+    assert_eq!(fake.state().repository.published(TAG).unwrap().commit.as_deref(), Some(git("rev-parse HEAD").trim()));
+}

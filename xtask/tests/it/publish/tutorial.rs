@@ -23,7 +23,11 @@ fn the_tutorial_ends_with_a_published_p1() {
     bash.env("PATH", format!("{bin}:{}", std::env::var("PATH").unwrap()));
     bash.env("SLIPWAY_CACHE_DIR", home.path().join("cache"));
     bash.env("GITHUB_API_URL", &gitea.api).env("GITHUB_REPOSITORY", REPO).env("GITHUB_TOKEN", &gitea.token);
-    bash.run().ok();
+    let server = gitea.api.trim_end_matches("api/v1").replace("://", &format!("://maintainer:{}@", gitea.token));
+    let settings =
+        format!("[user]\nname = a\nemail = a@example.com\n[url \"{server}\"]\ninsteadOf = https://github.com/\n");
+    support::put(home.path().join("gitconfig"), settings);
+    bash.env("GIT_CONFIG_GLOBAL", home.path().join("gitconfig")).run().ok();
 
     let latest = gitea.release("latest");
     assert_eq!(latest["tag_name"], "1.1.0-p1");

@@ -143,6 +143,7 @@ fn a_command_that_cannot_run_or_does_not_sign_stops_the_target() {
             "wrote nothing at {out}",
         ),
         ("signing:\n  - { kind: dylib, command: ['true'] }".to_owned(), "macos", "changes {file} or writes {out}"),
+        (signers::commands() + "  - { kind: dylib, command: [echo, '  status: Invalid'] }", "macos", "notary rejected"),
         ("signing:\n  - { kind: dylib, hosts: macos, command: [codesign] }".to_owned(), "macos", "only on macos"),
         (
             signers::commands() + "  - { kind: dll, command: [./edit, '{file}'] }",
@@ -206,4 +207,35 @@ fn rename_signs_what_it_changes() {
     keys.verify_dll(&hello.path("dropped/bin/hello_debug.dll")).exits(1);
     rename("replaced", &["--sign"]).says("signature replaced");
     keys.verify_dll(&hello.path("replaced/bin/hello_debug.dll")).ok();
+}
+
+#[test]
+fn a_signature_is_reused_only_for_the_same_signer_wherever_its_key_is() {
+    let (hello, first, second) = (Hello::new(""), Keys::new(), Keys::new());
+    let elsewhere = scratch();
+    let key = elsewhere.path().join("key.p12");
+    put_script(&hello.path("sign"), &format!("osslsigncode sign -pkcs12 {key} -pass \"$1\" -in \"$2\" -out \"$3\""));
+    let named =
+        format!("osslsigncode, sign, -pkcs12, {key}, -pass, '{{env:PASSWORD}}', -in, '{{file}}', -out, '{{out}}'");
+    for command in [named.as_str(), "./sign, '{env:PASSWORD}', '{file}', '{out}'"] {
+        hello.set_signing(&format!("signing:\n  - {{ kind: dll, command: [{command}] }}"));
+        let build = || {
+            hello.command("build").args(["--target", "windows-x86_64"]).env("PASSWORD", PASSWORD).run().ok();
+            hello.unpack("windows-x86_64.zip").join("bin/hello.dll")
+        };
+        for keys in [&first, &second] {
+            fs_err::copy(keys.windows(), &key).unwrap();
+            keys.verify_dll(&build()).ok();
+            let signed = fs_err::read(build()).unwrap();
+            files::remove(&hello.path("dist/1.1.0")).unwrap();
+            assert!(fs_err::read(build()).unwrap() == signed);
+        }
+    }
+}
+
+#[test]
+fn a_signer_that_hangs_is_stopped() {
+    let hello = Hello::new("signing:\n  - { kind: dll, command: [./hang], timeout: 1 }");
+    put_script(&hello.path("hang"), "echo 'PIN:'; sleep 1000; true");
+    hello.command("build").args(["--target", "windows-x86_64"]).run().exits(1).says("stopped after 1 s").says("PIN:");
 }

@@ -56,6 +56,10 @@ impl Keys {
         self.0.path().join("apple.p12")
     }
 
+    pub fn windows(&self) -> Utf8PathBuf {
+        self.0.path().join("windows.p12")
+    }
+
     /// Sets the variables that the release workflow sets.
     pub fn give<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         command.envs(self.variables())

@@ -5,7 +5,7 @@
   anywhere: true
   cause: The disk is full. Trying again will not help.
   fix: |
-    Free some disk (`slipway clean` shows what the caches hold), or build on another one:
+    Free some disk (`slipway clean --dry-run` shows what the caches hold), or build on another one:
       slipway build --cache-dir DIR
 
 - id: bazel-out-of-memory

@@ -57,7 +57,7 @@ fn too_new(part: &Part<'_>, family: &str, Limit { version, why }: Limit) -> Opti
         _ if is_shipped => return None,
         "GCC" => "link with -static-libgcc, or build with an older GCC",
         "ZLIB" => "link zlib statically, or build against an older one",
-        _ => "link with -static-libstdc++, or build with an older GCC",
+        _ => "raise `max_glibc`, build with an older GCC, or for a C API link with -static-libstdc++",
     };
     let found = format!("needs {family}_{needed}");
     let finding = mismatch(Glibc, &part.member.path, found, format!("{family}_{version} or lower, {why}"));

@@ -27,6 +27,15 @@ pub fn choose<'a>(code: &'a Slice, wanted: &[String]) -> Result<BTreeSet<&'a str
     Ok(chosen)
 }
 
+/// Whether exceptions and objects of the standard library can cross these exports.
+pub fn has_cxx_api<'a>(mut exports: impl Iterator<Item = &'a str>) -> bool {
+    exports.any(|symbol| cxx_names::qualified(symbol).is_some_and(|name| !is_standard(&name)))
+}
+
+fn is_standard(name: &str) -> bool {
+    name.starts_with("std::") || name.starts_with("__gnu_cxx::")
+}
+
 /// What Java's virtual machine looks up by name.
 pub fn of_jni(code: &Slice) -> impl Iterator<Item = &str> {
     code.exports.iter().filter(|symbol| symbol.starts_with("Java_") || symbol.starts_with("JNI_On"))
@@ -34,8 +43,7 @@ pub fn of_jni(code: &Slice) -> impl Iterator<Item = &str> {
 
 /// Every user of a standard template has a copy of its own.
 fn is_copy_of_standard_library(code: &Slice, symbol: &str) -> bool {
-    let is_standard = |name: String| name.starts_with("std::") || name.starts_with("__gnu_cxx::");
-    code.linking.mergeable.contains(symbol) && cxx_names::qualified(symbol).is_some_and(is_standard)
+    code.linking.mergeable.contains(symbol) && cxx_names::qualified(symbol).is_some_and(|name| is_standard(&name))
 }
 
 fn why_unmatched(code: &Slice, text: &str, pattern: &ExportPattern<'_>) -> String {

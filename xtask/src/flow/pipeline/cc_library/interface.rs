@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Description;
 use crate::{
     formats::{archive::rel, binary::Slice, platform::Os},
-    recipe::matrix::Word,
     store::built::Interface,
     util::{
         digest::Sha256,
@@ -44,6 +43,9 @@ pub fn stage(
     sources: &Sources,
     folder: &Utf8Path,
 ) -> Result<Interface> {
+    if let Some(define) = description.defines.iter().find(|define| define.contains(char::is_control)) {
+        bail!("no CMake or pkg-config file can hold the define {define:?}; move it to `local_defines` with a patch");
+    }
     let headers = folder.join("headers");
     let mut contents = BTreeMap::new();
     for header in paths(&description.headers) {
@@ -61,7 +63,7 @@ pub fn stage(
         public_headers: paths(&description.public_headers).filter(is_header).collect(),
         header_roots: paths(&description.include_folders).collect(),
         header_copies: copies(&contents),
-        defines: description.defines.iter().filter(|define| is_word(define)).cloned().collect(),
+        defines: description.defines.clone(),
         ..Interface::default()
     })
 }
@@ -69,10 +71,6 @@ pub fn stage(
 /// Leaves out `.`, and any folder of this host.
 fn paths(texts: &[String]) -> impl Iterator<Item = RelPath> {
     texts.iter().filter_map(|text| rel(text).ok())
-}
-
-fn is_word(text: &str) -> bool {
-    text.parse::<Word>().is_ok()
 }
 
 /// The renamed copy of each header that has one.
@@ -92,7 +90,7 @@ fn copies(contents: &BTreeMap<RelPath, Sha256>) -> BTreeMap<RelPath, RelPath> {
 /// toolchains link without being asked.
 pub fn add_link_needs(interface: &mut Interface, link_flags: &[String], code: &Slice, os: Os, is_msvc: bool) {
     let add = |list: &mut Vec<String>, word: String| {
-        if is_word(&word) && !list.contains(&word) {
+        if !word.is_empty() && !list.contains(&word) {
             list.push(word);
         }
     };

@@ -6,6 +6,7 @@ use anyhow::Result;
 use camino::Utf8Path;
 use serde_json::json;
 
+use super::exports::has_cxx_api;
 use crate::{
     bazel::generated,
     formats::{binary::static_library, platform::Os},
@@ -61,6 +62,9 @@ pub fn package(os: Os, name: &str, label: &str, exports: &BTreeSet<&str>, code: 
         [("name", json!(file_name)), ("deps", json!([label])), ("linkshared", json!(1)), ("testonly", json!(1))]
     {
         attributes[key] = value;
+    }
+    if has_cxx_api(exports.iter().copied()) {
+        attributes["features"] = json!(generated::SHARED_RUNTIME);
     }
     let rule = generated::call("cc.binary", &attributes);
     files.push(("BUILD", format!("load(\"//{GENERATED}:rules.bzl\", \"cc\")\n\n{rule}")));

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::json;
 
-pub use self::interface::Sources;
+pub use self::{exports::has_cxx_api, interface::Sources};
 use crate::{
     bazel::{
         self, Finished,
@@ -34,6 +34,7 @@ struct Description {
     archives: Vec<String>,
     shared_libraries: Vec<String>,
     link_flags: Vec<String>,
+    always_linked: bool,
     headers: Vec<String>,
     public_headers: Vec<String>,
     include_folders: Vec<String>,
@@ -108,6 +109,7 @@ impl Maker<'_> {
             self.label,
             list(&description.shared_libraries)
         );
+        interface.links_whole = description.always_linked;
         interface::add_link_needs(&mut interface, &description.link_flags, &code, self.target.os, is_msvc);
         Ok(Some(Made { interface, form: Form::Static(merged) }))
     }
@@ -130,6 +132,12 @@ impl Maker<'_> {
         let mut exports =
             exports::choose(code, &planned.exports).map_err(|problem| anyhow::anyhow!("`{}` {problem}", self.label))?;
         if planned.aar.is_some() {
+            ensure!(
+                !has_cxx_api(exports.iter().copied()),
+                "`{}` would export C++ from an AAR, whose library has a C++ runtime of its own; list only C functions \
+                 in its `exports`, and ship the C++ API with `kind: shared`",
+                self.label
+            );
             exports.extend(exports::of_jni(code));
         }
         let link::Package { file_name, files } =

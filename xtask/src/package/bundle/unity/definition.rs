@@ -47,7 +47,7 @@ impl Definition {
 }
 
 /// The maintainer's folder of the main package, and then of each companion.
-pub fn own_folders(project: &Project) -> Result<Vec<PackageFolder>> {
+fn own_folders(project: &Project) -> Result<Vec<PackageFolder>> {
     let read = |settings: &Companion| {
         let Some(folder) = &settings.folder else { return Ok(PackageFolder::default()) };
         let path = project.folder.join(folder.replace('\\', "/"));

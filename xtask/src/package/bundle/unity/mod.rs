@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-pub use self::{changes::Update, definition::own_folders, repository::update};
+pub use self::{changes::Update, repository::update};
 use self::{definition::Definition, folder::PackageFolder, package::Package};
 use super::{Bundling, Written};
 use crate::{

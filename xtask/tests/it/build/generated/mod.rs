@@ -4,7 +4,10 @@ mod android;
 mod android_tools;
 mod faults;
 mod headers;
+mod inputs;
 mod modules;
+mod reuse;
+mod runtime;
 
 use std::process::Command;
 
@@ -102,7 +105,7 @@ fn a_private_cc_library_ships_for_old_linux_and_cmake_uses_it() {
     assert_exports_only_the_api(&shared);
     assert_eq!(slice_of(&shared).soname.as_deref(), Some("libtally.so"));
     assert_has_no_debug_information(&shared);
-    assert!(!slice_of(&shared).needed.iter().any(|name| name.contains("stdc++")));
+    assert!(slice_of(&shared).needed.iter().any(|name| name == "libstdc++.so.6"));
     let read = |file: &str| fs_err::read_to_string(package.join(file)).unwrap();
     assert!(read("THIRD_PARTY_NOTICES.txt").contains("digits is an example"));
     let pc = read("lib/pkgconfig/tally_static.pc");

@@ -85,7 +85,8 @@ fn arm64_and_windows_libraries_are_built_from_modules_and_run() {
     let pc = fs_err::read_to_string(windows.join("lib/pkgconfig/tally.pc")).unwrap();
     assert!(pc.contains("-l:tally.lib"), "`-ltally` would link the static library: {pc}");
     let needed = slice_of(&windows.join("bin/tally.dll")).needed;
-    assert!(!needed.iter().any(|name| name.starts_with("lib")), "{needed:?}");
+    assert!(needed.iter().any(|name| name == "libstdc++-6.dll"), "{needed:?}");
+    assert!(!slice_of(&windows.join("bin/tally-cli.exe")).needed.iter().any(|name| name.starts_with("lib")));
     let notices = fs_err::read_to_string(windows.join("THIRD_PARTY_NOTICES.txt")).unwrap();
     for title in ["digits", "mingw-w64", "winpthreads"] {
         assert!(notices.contains(&format!("=\n{title}\n=")), "{title}");

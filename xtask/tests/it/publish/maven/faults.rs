@@ -39,6 +39,10 @@ struct State {
     damaged: Option<String>,
     /// The status and the body for every download.
     page: Option<(u16, &'static str)>,
+    /// The answer to a checksum that comes before its file, which asks whether the user may upload.
+    early_checksum: Option<u16>,
+    /// Another run's files, which arrive between this run's reading of a list of versions and its writing.
+    racing: BTreeMap<String, Vec<u8>>,
 }
 
 struct Repository(Arc<Mutex<State>>, std::net::SocketAddr);
@@ -83,6 +87,14 @@ impl State {
             let held = self.files.get(&path).map_or((404, &[][..]), |bytes| (200, bytes));
             let (status, body) = self.page.map_or(held, |(status, page)| (status, page.as_bytes()));
             return Some(Response::new(status, body));
+        }
+        // Each run asks in this way whether it may upload.
+        let is_held = self.files.get(&path) == Some(&request.body.bytes);
+        if path.ends_with(".xml.sha1") && (is_held || !self.files.contains_key(path.trim_end_matches(".sha1"))) {
+            return Some(Response::new(self.early_checksum.unwrap_or(404), ""));
+        }
+        if path.ends_with("/demo-gpu/maven-metadata.xml") {
+            self.files.append(&mut self.racing);
         }
         let (fault, mut bytes) = (self.faults.get(&self.uploads.len()).copied(), request.body.bytes);
         self.uploads.push(path.clone());
@@ -133,10 +145,13 @@ fn a_passing_fault_at_every_upload_is_tried_again_and_a_lasting_one_is_resumed()
         assert_eq!(repository.state().uploads.len(), uploads.len() * tries, "{fault:?}");
     }
 
+    repository.reset([(1, Fault::Status(403))]);
+    publish().exits(1).says("1.1.0 is published, but not in the Maven repository yet");
+
     // Each run gets one file further.
     repository.reset((0..uploads.len()).map(|file| (file * 2, Fault::Status(403))));
     for _ in &uploads {
-        publish().exits(1).says("1.1.0 is published, but not in the Maven repository yet").says("MAVEN_PASSWORD");
+        publish().exits(1).says("MAVEN_PASSWORD");
     }
     publish().ok();
     assert!(repository.state().files == whole);
@@ -161,11 +176,14 @@ fn what_would_stop_the_upload_is_found_before_the_draft() {
         repository.state().page = Some(page);
         publish().run().exits(1).says(message);
     }
+    repository.reset([]);
+    repository.state().early_checksum = Some(405);
+    publish().run().exits(1).says("405").never_says("is published");
     let metadata = "/releases/com/example/demo/maven-metadata.xml";
     for (path, text, message) in [
         ("/releases/com/example/demo-gpu/1.1.100/demo-gpu-1.1.100.pom", "<project/>".to_owned(), "with other content"),
-        (metadata, "<metadata>".to_owned(), "mend it or delete it"),
-        (metadata, "<a>".repeat(100_000), "mend it or delete it"),
+        (metadata, "<metadata>".to_owned(), "correct it or delete it"),
+        (metadata, "<a>".repeat(100_000), "correct it or delete it"),
     ] {
         repository.reset([]);
         repository.state().files.insert(path.to_owned(), text.into());
@@ -175,4 +193,16 @@ fn what_would_stop_the_upload_is_found_before_the_draft() {
 
     assert!(publish().args(["--no-maven", "--json"]).run().ok().json()["maven"].is_null());
     android.project.assert_is_whole(fake.state().repository.published("1.1.0").unwrap());
+}
+
+#[test]
+fn a_version_that_this_runs_list_overwrote_is_listed_again() {
+    let (repository, android, fake) = start();
+    android.build("1.0.0", "");
+    android.project.publish(&fake, "1.0.0").run().ok();
+    let earlier = std::mem::take(&mut repository.state().files);
+    repository.state().racing = earlier.into_iter().filter(|(path, _)| path.contains("/demo-gpu/")).collect();
+    android.project.publish(&fake, "1.1.0").run().ok();
+    let list = String::from_utf8(repository.state().files["/releases/com/example/demo-gpu/maven-metadata.xml"].clone());
+    assert_eq!(list.unwrap().matches("<version>").count(), 2);
 }

@@ -5,8 +5,12 @@ use std::{sync::Arc, thread::JoinHandle};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
-/// It is newer than every run, and has an artifact of every name.
+/// These are newer than every run, and have an artifact of every name. None may be trusted.
 const FORKS_RUN: u32 = 999;
+const BRANCHS_RUN: u32 = 998;
+const OTHER_WORKFLOWS_RUN: u32 = 997;
+/// Its branch has the name of a tag that is at another commit.
+const NAMESAKES_RUN: u32 = 996;
 
 pub struct Artifacts {
     folder: Utf8PathBuf,
@@ -20,8 +24,10 @@ impl Artifacts {
         let (listening, listed) = (server.clone(), folder.to_owned());
         let thread = std::thread::spawn(move || {
             for request in listening.incoming_requests() {
-                let (_, name) = request.url().split_once("/actions/artifacts?name=").unwrap();
-                let response = tiny_http::Response::from_string(list(&listed, name));
+                let response = match answer(&listed, request.url()) {
+                    Some(body) => tiny_http::Response::from_string(body),
+                    None => tiny_http::Response::from_string("{}").with_status_code(404),
+                };
                 let json: tiny_http::Header = "content-type: application/json".parse().unwrap();
                 request.respond(response.with_header(json)).unwrap();
             }
@@ -45,9 +51,31 @@ impl Drop for Artifacts {
     }
 }
 
+fn answer(folder: &Utf8Path, url: &str) -> Option<String> {
+    if let Some((_, name)) = url.split_once("/actions/artifacts?name=") {
+        return Some(list(folder, name));
+    }
+    if let Some((_, run)) = url.split_once("/actions/runs/") {
+        let (workflow, name, commit) = match run.parse().unwrap() {
+            BRANCHS_RUN => ("release", "feature", "b"),
+            OTHER_WORKFLOWS_RUN => ("ci", "main", "a"),
+            NAMESAKES_RUN => ("release", "1.1.0", "b"),
+            _ => ("release", "1.1.0", "a"),
+        };
+        let path = format!(".github/workflows/{workflow}.yml");
+        return Some(json!({ "path": path, "event": "push", "head_branch": name, "head_sha": commit }).to_string());
+    }
+    let status = match url.split_once("/compare/refs/")?.1 {
+        "heads/main...a" | "tags/1.1.0...a" => "identical",
+        "tags/1.1.0...b" => "ahead",
+        _ => return None,
+    };
+    Some(json!({ "status": status }).to_string())
+}
+
 fn list(folder: &Utf8Path, name: &str) -> String {
     let own_runs = (1..10).filter(|run| folder.join(run.to_string()).join(name).exists());
-    let artifacts = own_runs.chain([FORKS_RUN]).map(|run| {
+    let artifacts = own_runs.chain(NAMESAKES_RUN..=FORKS_RUN).map(|run| {
         json!({
             "name": name, "expired": false, "size_in_bytes": 1000, "created_at": format!("2026-01-01T00:00:00.{run:03}Z"),
             "workflow_run": { "id": run, "repository_id": 1, "head_repository_id": if run == FORKS_RUN { 2 } else { 1 } },

@@ -31,12 +31,13 @@ fn actionlint_finds_nothing() {
 }
 
 #[test]
-fn no_expression_reaches_a_shell_line_and_only_two_jobs_may_write() {
+fn no_expression_reaches_a_shell_line_and_few_jobs_may_write() {
     let mut writers = Vec::new();
     for workflow in WORKFLOWS.map(workflow) {
         assert_eq!(workflow["permissions"], json!({ "contents": "read" }));
         for (name, job) in workflow["jobs"].as_object().unwrap() {
-            if job["permissions"].to_string().contains("write") {
+            let mut permissions = job["permissions"].as_object().into_iter().flatten();
+            if permissions.any(|(scope, level)| level == "write" && scope != "id-token") {
                 writers.push(name.clone());
             }
             let mut scripts = job["steps"].as_array().unwrap().iter().filter_map(|step| step["run"].as_str());
@@ -87,7 +88,7 @@ fn runner<'a>(home: &'a Utf8Path, repository: &'a Utf8Path, artifacts: &'a Artif
         repository,
         home,
         artifacts,
-        contexts: json!({ "github": { "event_name": "workflow_dispatch", "ref_name": "main", "token": TOKEN } }),
+        contexts: json!({ "github": { "event_name": "workflow_dispatch", "ref_name": "main", "token": TOKEN, "event": { "repository": { "default_branch": "main" } } } }),
         machine: machine.map(|(name, value)| (name.to_owned(), value)).into(),
         attested: Vec::new(),
         log: String::new(),
