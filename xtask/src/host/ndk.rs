@@ -43,7 +43,7 @@ pub(super) fn version_in_file_name(name: &str) -> Option<Dotted> {
     let release =
         name.strip_prefix("android-ndk-r")?.strip_suffix(&format!("-{}.zip", host_name())).filter(|_| runs_here)?;
     let major = release.trim_end_matches(|c: char| c.is_ascii_lowercase());
-    let minor = release.bytes().nth(major.len()).map_or(0, |letter| u32::from(letter - b'a'));
+    let minor = release.as_bytes().get(major.len()).map_or(0, |letter| u32::from(letter - b'a'));
     Some(Dotted::new([major.parse().ok()?, minor]))
 }
 

@@ -74,7 +74,7 @@ impl Secrets {
     /// A shorter value is no secret, and masking it would garble other text.
     const SHORTEST: usize = 6;
 
-    /// What [`mask_secrets`] hides in `words`, the variables that `typed` sets, and the `inherited` values.
+    /// What [`mask_secrets`] hides in `words`, the variables and macros that `typed` sets, and the `inherited` values.
     pub fn new(words: &[String], typed: &[&str], inherited: impl IntoIterator<Item = String>) -> Self {
         let mut values = Vec::new();
         for (word, masked) in words.iter().zip(mask_secrets(words.to_vec())) {
@@ -88,7 +88,9 @@ impl Secrets {
         }
         let earlier = [""].into_iter().chain(typed.iter().copied());
         let settings = typed.iter().zip(earlier).filter_map(|(word, earlier)| match word.split_once('=')? {
-            (option, setting) if takes_named_value(option) => Some(setting.split_once('=')?.1),
+            (option, setting) if takes_named_value(option) || setting.starts_with("-D") => {
+                Some(setting.split_once('=')?.1)
+            }
             (_, value) => takes_named_value(earlier).then_some(value),
         });
         // The path of a compiler is what an error most needs to show.

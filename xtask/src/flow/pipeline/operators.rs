@@ -49,8 +49,9 @@ pub fn select(plan: &Plan, target: &TargetPlan, tree: &Utf8Path) -> Result<Selec
     for model in models {
         ensure_served(plan, target, model, &selection.operators, too_new)?;
     }
-    if !models.is_empty() {
-        let kept = registry.keeping(&wanted(plan, target)?);
+    let kept = registry.keeping(&wanted(plan, target)?);
+    // Models that need every operator leave nothing to patch.
+    if !models.is_empty() && kept != source {
         selection.operators = Registry::parse(&kept).map(|kept| kept.operators()).unwrap_or_default();
         let names = list(models.iter().filter_map(|model| model.rsplit(['/', '\\']).next()));
         let replace = Replace { file: file.clone(), find: source.clone(), with: kept, count: None };

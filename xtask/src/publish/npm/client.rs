@@ -1,6 +1,6 @@
 //! Runs the npm client and reads its JSON, whose shapes differ between npm 11 and npm 12.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, process::Output};
 
 use anyhow::{Context, Result, anyhow, bail};
 use camino::Utf8Path;
@@ -62,10 +62,13 @@ impl<'a> Npm<'a> {
     }
 
     /// Whether a push is sure to be refused. Other registries than npm's own may take one from a user they do not know.
-    pub fn cannot_push(&self) -> Result<bool> {
-        let is_npms_own = self.registry.url().host_str() == Some("registry.npmjs.org");
-        let Err(Refusal { code, .. }) = self.run(&["whoami"])? else { return Ok(false) };
-        Ok(code == "ENEEDAUTH" || (code == "E401" && is_npms_own))
+    pub fn cannot_push(&self, tarball: &Utf8Path) -> Result<bool> {
+        if self.registry.url().host_str() == Some("registry.npmjs.org") {
+            return self.is_logged_out();
+        }
+        let rehearsal =
+            self.output(&["publish", tarball.as_str(), "--dry-run", "--tag=rehearsal", "--loglevel=warn"])?;
+        Ok(String::from_utf8_lossy(&rehearsal.stderr).contains("requires you to be logged in"))
     }
 
     pub fn publish(&self, tarball: &Utf8Path, name: &str, dist_tag: &str, access: Option<NpmAccess>) -> Result<()> {
@@ -94,15 +97,17 @@ impl<'a> Npm<'a> {
         }
     }
 
-    /// The outer error is that npm could not be run.
-    fn run(&self, args: &[&str]) -> Result<Result<Value, Refusal>> {
+    fn output(&self, args: &[&str]) -> Result<Output> {
         let (npm, registry) = (&self.program, format!("{}/", self.registry));
         let shell = Shell::new()?;
         shell.change_dir(self.project);
-        let output = cmd!(shell, "{npm} {args...} --registry={registry} --json --ignore-scripts --no-update-notifier")
-            .quiet()
-            .ignore_status()
-            .output()?;
+        let npm = cmd!(shell, "{npm} {args...} --registry={registry} --json --ignore-scripts --no-update-notifier");
+        Ok(npm.quiet().ignore_status().output()?)
+    }
+
+    /// The outer error is that npm could not be run.
+    fn run(&self, args: &[&str]) -> Result<Result<Value, Refusal>> {
+        let output = self.output(args)?;
         let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
         if output.status.success() {
             return Ok(Ok(json));

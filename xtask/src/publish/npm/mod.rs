@@ -66,14 +66,14 @@ impl<'a> Registry<'a> {
         self.for_each(|tarball| {
             let outcome = self.look_for(tarball)?;
             if outcome.dist_tag.is_some() {
-                self.check_may_push(&outcome.name, &package_json(tarball)?)?;
+                self.check_may_push(&outcome.name, tarball)?;
             }
             Ok(outcome)
         })
     }
 
-    fn check_may_push(&self, name: &str, manifest: &Value) -> Result<()> {
-        let registry = &self.settings.registry;
+    fn check_may_push(&self, name: &str, tarball: &Utf8Path) -> Result<()> {
+        let (registry, manifest) = (&self.settings.registry, &package_json(tarball)?);
         ensure!(
             matches!(manifest["private"], Value::Null | Value::Bool(false)),
             "npm refuses {name}, whose package.json has \"private\"; remove that key, or pass --no-npm"
@@ -88,7 +88,7 @@ impl<'a> Registry<'a> {
             {
                 bail!("npm is not logged in to {registry}, and trusted publishing would refuse {name}: {problem}");
             }
-        } else if self.npm.cannot_push()? {
+        } else if self.npm.cannot_push(tarball)? {
             let log_in = || format!("run `npm login --registry {registry}/`, or pass --no-npm");
             bail!("npm is not logged in to {registry}; {}", trusted::advice(name).unwrap_or_else(log_in));
         }

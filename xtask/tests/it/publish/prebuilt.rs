@@ -57,7 +57,7 @@ fn where_a_release_is_sent_is_no_part_of_it() {
 }
 
 #[test]
-fn a_private_package_is_refused_before_the_release() {
+fn a_private_package_or_a_missing_login_is_found_before_the_release() {
     let registry = npm::Verdaccio::start();
     let settings =
         format!("bundles: {{ unity: {{ folder: unity }} }}\npublish: {{ npm: {{ registry: '{}' }} }}", registry.url);
@@ -65,6 +65,10 @@ fn a_private_package_is_refused_before_the_release() {
         (android(&settings), Fake::start(), npm::Client::new("npm@11.19.1", &registry.url, "a"));
     put(project.path().join("unity/package.json"), r#"{ "name": "com.example.a", "private": true }"#);
     client.configure(fake.aim(&mut project.slipway(&["release"]))).run().exits(1).says("\"private\"");
+    put(project.path().join("unity/package.json"), r#"{ "name": "com.example.a" }"#);
+    let mut logged_out = project.slipway(&["release"]);
+    client.configure(fake.aim(&mut logged_out)).env("npm_config_userconfig", project.path().join("none"));
+    logged_out.run().exits(1).says("npm login");
     assert!(fake.state().repository.releases.is_empty());
 }
 

@@ -78,7 +78,7 @@ fn no_typed_or_inherited_value_and_no_path_is_published_or_repeated() {
     build(&["--remote_header=Authorization: Bearer MadeUp4"]).exits(1).says("header").never_says("MadeUp");
     put(
         project.path("upstream/BUILD"),
-        "genrule(name = 'tally', outs = ['a'], cmd = 'echo error: $$PASSED_ON $$B; false')\nalias(name = 'tally-cli', actual = 'tally')",
+        "genrule(name = 'tally', outs = ['a'], cmd = 'echo error: $$PASSED_ON $$B >&2; false')\nalias(name = 'tally-cli', actual = 'tally')",
     );
     build(&["--action_env=B=MadeUp5"]).exits(1).never_says("MadeUp");
     assert!(
