@@ -19,7 +19,10 @@ use crate::{
     formats::{tflite::Registered, version::Dotted},
     host::sysroot,
     package::headers,
-    recipe::plan::{Flag, Invocation, TargetPlan},
+    recipe::{
+        matrix::Compiler,
+        plan::{Flag, Invocation, TargetPlan},
+    },
     store::{
         built::{Built, Interface, Linked},
         dist::PatchRecord,
@@ -119,7 +122,7 @@ fn ensure_same_headers(build_tree: &BuildTree<'_>, target: &TargetPlan, interfac
         for (path, content) in collect(&target.headers).or_else(|_| collect(&[]))?.entries.iter() {
             let hash = Sha256::of(content.read()?);
             ensure!(
-                *first.entry(path.clone()).or_insert(hash) == hash,
+                *first.entry((interface.library, path.clone())).or_insert(hash) == hash,
                 "`include/{path}` differs between the architectures, and an archive holds one; make a target of each"
             );
         }
@@ -222,6 +225,9 @@ impl Runner<'_, '_> {
             let state = self.guard.begin(hash)?;
             let flag = |name| Flag::new(format!("--{name}=SLIPWAY_SCRIPTS={state}"), "Bazel does not watch an input");
             invocation.flags.extend(["action_env", "host_action_env"].map(flag));
+            // A link is not given those variables, so it gets a library folder that is not there.
+            let option = if self.target.compiler == Compiler::Msvc { "/LIBPATH:" } else { "-L" };
+            invocation.flags.push(Flag::new(format!("--linkopt={option}slipway-{state}"), "as above"));
         }
         Ok((invocation, patches.clone()))
     }

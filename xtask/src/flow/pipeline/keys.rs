@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// Raised when Slipway makes something else of the same run of Bazel.
-const OUTPUTS_REVISION: u32 = 1;
+const OUTPUTS_REVISION: u32 = 2;
 
 pub struct TargetKeys<'a> {
     pub guard: Guard<'a>,

@@ -33,7 +33,7 @@ fn release(project: &Project, cache: &Utf8Path, out: &Utf8Path, more: &[&str]) -
 
 #[test]
 fn reuse_equals_a_clean_build() {
-    let (seed, steps) = (setting("REUSE_SEED", 1), setting("REUSE_STEPS", 4));
+    let (seed, steps) = (setting("REUSE_SEED", 66), setting("REUSE_STEPS", 4));
     let (project, work) = (project::new(), support::scratch());
     let reused = || release(&project, &project.cache(), &project.path("dist"), &["--keep-server"]);
     let mut before = reused();
