@@ -1,4 +1,4 @@
-# TensorFlow Lite. docs/matrix.md explains every key, and docs/tflite.md what this recipe rests on.
+# TensorFlow Lite. docs/matrix.md explains every key, and docs/tflite.md this recipe.
 name: tflite
 description: TensorFlow Lite's C library and delegates
 
@@ -255,6 +255,10 @@ rules:
       - --linkopt=-lGLESv2
     why: it uses EGL without X11, and upstream links the GL libraries only on Android
 
+  - when: { os: linux, version: ">=2.17", tool: { llvm: "<17" } }
+    flags: [--define=xnn_enable_avxvnniint8=false]
+    why: XNNPACK has these kernels for clang 17 and later
+
   # Windows
 
   - when: { os: windows }
@@ -269,18 +273,35 @@ rules:
   - when: { os: windows, version: ">=2.17" }
     cxx_std: 20
     why: operator.cc uses designated initializers
+  - when: { os: windows, version: ">=2.17" }
+    flags:
+      - --define=xnn_enable_avx512amx=false
+      - --define=xnn_enable_avx512bf16=false
+      - --define=xnn_enable_avx512fp16=false
+      - --define=xnn_enable_avxvnniint8=false
+    why: Visual C++ rejects these kernels or compiles them empty, so XNNPACK's CMake build leaves them out too
+  - when: { os: windows, version: ">=2.17", tool: { msvc: "<17.12" } }
+    flags: [--define=xnn_enable_avx256skx=false, --define=xnn_enable_avx256vnni=false, --define=xnn_enable_avx256vnnigfni=false]
+    why: as above, for older ones
 
   # Apple
 
   - when: { os: [macos, ios] }
     runner: macos-15
-    needs:
-      xcode: { version: ">=14, <16.3", untried: ">=16.3", prefer: 16.2 }
-      macos: { version: "<26" }
-    why: Xcode 16.3 rejects the bundled zlib, and macOS 26 will not run Bazel's clang wrapper
+    needs: { xcode: { version: ">=14, <16.3", untried: ">=16.3", prefer: 16.2 } }
+    why: Xcode 16.3 rejects the bundled zlib
+  - when: { os: [macos, ios], version: "<2.21" }
+    needs: { macos: { version: "<26" } }
+    why: macOS 26 will not run the clang wrapper of Bazel before 6.6.0, or of apple_support before 1.19
   - when: { os: [macos, ios], tool: { xcode: ">=16.3" } }
     flags: [--copt=-Dfdopen=fdopen, --host_copt=-Dfdopen=fdopen]
     why: keeps the bundled zlib from redefining fdopen
+  - when: { os: [macos, ios, android], version: ">=2.17" }
+    flags: [--define=xnn_enable_avxvnniint8=false]
+    why: the clang of older Xcodes and NDKs rejects -mavxvnniint8, so XNNPACK's CMake build leaves these kernels out too
+  - when: { os: [macos, ios], version: ">=2.17", tool: { xcode: "<14.3" } }
+    flags: [--define=xnn_enable_avx512amx=false, --define=xnn_enable_avx512bf16=false, --define=xnn_enable_avx512fp16=false]
+    why: XNNPACK has these kernels for clang 15 and later
   - when: { os: macos }
     flags: ["--linkopt=-Wl,-headerpad_max_install_names"]
     why: packaging rewrites the install name
@@ -317,62 +338,6 @@ rules:
   - when: { os: android, profile: release }
     flags: ["--linkopt=-Wl,--pack-dyn-relocs=android"]
     why: Android reads packed relocations from API level 23, and they make the library smaller
-  - when: { target: android-gpu, version: "2.21" }
-    refuse: true
-    why: the only known build of this delegate is from a fork whose changes are unknown
-
-  # What each recipe rests on, from the weakest to the strongest. All else is untried. docs/status.md has the method.
-
-  - when: { version: "2.17.0 || 2.19.0", target: &dena-targets [linux-x86_64, linux-arm64, windows-x86_64, macos*, ios*] }
-    evidence: "a peer's build: DeNA/tflite-runtime-builder"
-    why: its workflow at these tags, and asus4's fork of it for 2.17
-  - when: { version: "2.17.0 || 2.19.0", os: android }
-    evidence: "a peer's build with NDK r21: DeNA/tflite-runtime-builder"
-    why: as above
-
-  - when: { version: &tags-read "2.9.1 || 2.10.0 || 2.13.0 || 2.14.0 || 2.15.0 || 2.16.1" }
-    evidence: read against the source only
-    why: its patches apply, and its labels, configs, exports and headers are there
-  - when: { version: "2.21.0" }
-    evidence: read against a tree from before 2.21, which is no release
-    why: as above
-  - when: { version: &asus4-tags "2.9.1 || 2.10.0 || 2.13.0", target: [windows-x86_64, macos*] }
-    evidence: "read against the source; a peer's build: asus4/tf-lite-unity-sample"
-    why: its script and patches at these tags
-  - when: { version: *asus4-tags, os: ios }
-    evidence: "read against the source; a peer's build for devices: asus4/tf-lite-unity-sample"
-    why: as above
-  - when: { version: "2.15.0", target: *dena-targets }
-    evidence: "read against the source; a peer's build: DeNA/tflite-runtime-builder"
-    why: its workflow at this tag
-
-  - when: { version: *tags-read, os: linux }
-    evidence: analysed by Bazel, not compiled
-    why: slipway analyse passed
-  - when: { version: "2.21.0", os: linux }
-    evidence: analysed by Bazel, on a tree from before 2.21, which is no release
-    why: as above
-
-  - when: { version: "2.9.1 || 2.10.0", target: linux-x86_64 }
-    evidence: built by Slipway with LLVM 19 at -O0 and Bazel 5.4.1; repositories that Lite only loads were empty
-    why: it passed the audit and loaded
-  - when: { version: "2.13.0", target: linux-x86_64 }
-    evidence: built by Slipway with LLVM 19 and Bazel 5.4.1; repositories that Lite only loads were empty
-    why: as above
-  - when: { version: "2.16.1", os: linux }
-    evidence: built by Slipway with LLVM 19; repositories that Lite only loads were empty
-    why: as above
-  - when: { version: "2.16.1", os: android }
-    evidence: built by Slipway with a stand-in for NDK r26
-    why: as above
-  - when: { version: "2.13.0", target: android-gpu }
-    evidence: built by Slipway for x86_64, with a stand-in for NDK r26
-    why: as above
-  - when: { version: "2.21.0", target: linux-x86_64 }
-    evidence: >-
-      built by Slipway with LLVM 19 and Bazel 7.4.1, from a tree from before 2.21, which is no release;
-      repositories that Lite only loads were empty
-    why: as above
 
 package:
   notices: true
@@ -399,6 +364,15 @@ package:
 
 debug:
   sources: [tensorflow/lite]
+
+# How far each cell has been tried. docs/status.md has the method and the sources.
+evidence:
+  read: [{ version: &tried "2.9.1 || 2.10.0 || 2.13.0 || 2.14.0 || 2.15.0 || 2.16.1" }]
+  analysed: [{ version: *tried, os: linux }]
+  built:
+    - { version: "2.9.1 || 2.10.0 || 2.13.0", target: linux-x86_64 }
+    - { version: "2.13.0", target: android-gpu }
+    - { version: "2.16.1", os: [linux, android] }
 
 bundles:
   unity:

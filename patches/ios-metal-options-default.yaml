@@ -1,7 +1,6 @@
-when: { target: ios-metal, version: "<2.19" }
+when: { target: ios-metal, version: "<2.17" }
 why: The Metal framework hides TFLGpuDelegateOptionsDefault, which its header declares
 replace:
-  # Upstream added the name some time between 2.16 and 2.19. It does no harm to list it twice.
   - file: tensorflow/lite/ios/allowlist_TensorFlowLiteCMetal.txt
     find: _TFLGpuDelegateCreate
     with: "_TFLGpuDelegateOptionsDefault\n_TFLGpuDelegateCreate"

@@ -1,4 +1,4 @@
-# Holds the recipe against upstream's pinned tarballs, for every version and without compiling.
+# Checks the recipe against upstream's pinned tarballs, for every version and without compiling.
 name: Recipe
 
 on:

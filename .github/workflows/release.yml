@@ -113,7 +113,7 @@ jobs:
     env:
       IMAGE: ${{ matrix.runner }}
     steps:
-      # The publish job holds each target against its own checkout, so Windows must get the same bytes.
+      # The publish job compares each target with its own checkout, so Windows must get the same bytes.
       - &keep-line-ends
         name: Keep line ends as they are committed
         if: runner.os == 'Windows'

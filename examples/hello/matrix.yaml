@@ -77,7 +77,6 @@ rules:
       - --action_env=LLVM_BIN
       - --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1
     headers: [hello/hello.h]
-    evidence: built by Slipway's own tests
 
   - when: { version: ">=1.1" }
     cxx_std: 20

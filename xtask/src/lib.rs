@@ -1,7 +1,6 @@
 //! Slipway turns a Bazel upstream into checked, versioned releases for five systems.
 //!
-//! The modules are listed in the order of the data, and each imports only those above it.
-//! `docs/architecture.md` is the map.
+//! It is a program, and none of its Rust items is a public interface. Each module imports only those above it here.
 
 mod util;
 
@@ -13,23 +12,68 @@ mod store;
 
 mod host;
 
-pub mod source;
+mod source;
 
-pub mod bazel;
+mod bazel;
 
 mod check;
 
-pub mod package;
+mod package;
 
-pub mod publish;
+mod publish;
 
 mod flow;
 
 mod cli;
 
-mod released;
+/// What the program, its tests and its benchmark use. Any release may change it.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::{
+        bazel::diagnose::{Report, of_reader as diagnose},
+        check::audit::{Promises, Report as AuditReport, check_packages, check_target, diff, scan},
+        cli::main,
+        formats::{
+            android_manifest::Manifest as AndroidManifest,
+            archive::{Entries, rel},
+            binary::{
+                Slice,
+                edit::Renames as OwnNames,
+                elf::rename as rename_elf,
+                macho::rename as rename_macho,
+                pe::rename::{Renames, rewrite},
+                read_file as read_binary,
+            },
+            platform::{Cpu, Os, Profile},
+            version::{MAX_COMPONENT, MAX_REVISION, Release},
+        },
+        host::bazel::{Launcher, find as find_bazel},
+        package::{
+            Assembled, Inputs, assemble,
+            debug::symbols::{SplitContext, entries as symbol_entries, split as split_symbols},
+            write as write_archive,
+        },
+        recipe::{
+            matrix::{AuditRule, Matrix, Patch, PatchSpec, Rule, Spec, Tool},
+            plan::{Installed, Origin, Plan, Request, Source, TargetPlan, plan},
+        },
+        source::{WorkTree, resolve},
+        store::{
+            built::{Built, Linked},
+            cache::{Area, Cache, tools_folder},
+            dist::{
+                Asset, AuditRecord, Dependency, LibraryRecord, PatchRecord, SourceId, SourceRecord, TargetRecord,
+                WaiverRecord, read_json,
+            },
+            downloads::Downloads,
+        },
+        util::{
+            digest::{Hashing, Sha256},
+            files, net,
+            progress::Silent,
+            text::size,
+        },
+    };
+}
 
-pub use self::released::*;
-
-/// Slipway's own version.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+const VERSION: &str = env!("CARGO_PKG_VERSION");

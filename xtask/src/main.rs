@@ -1,6 +1,7 @@
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod allocator;
+/// glibc's allocator seldom reuses an inflater's aligned block, so each member of an archive would cost 47 kB.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    slipway::commands::main()
+    slipway::unstable::main()
 }

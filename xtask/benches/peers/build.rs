@@ -4,10 +4,9 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
-use slipway::{
+use slipway::unstable::{
+    self, Matrix, Request,
     files::{self, Scratch},
-    matrix::Matrix,
-    plan::{self, Request},
 };
 
 use crate::{
@@ -57,7 +56,7 @@ impl Bench {
         copy_tree(&project.join("upstream").join(example::RELEASE), &tree);
         Command::new("git").arg("apply").arg(project.join("patches/answer-factor.patch")).current_dir(&tree).run().ok();
 
-        let launcher = slipway::tools::bazel::find(&"7.4.1".parse().unwrap()).unwrap().unwrap();
+        let launcher = example::bazel();
         let env: String = launcher.env.iter().map(|(name, value)| format!("{name}='{value}' ")).collect();
         let (program, flags, base) = (launcher.program, launcher.startup_flags.join(" "), work.path().join("loop"));
         let bazel = format!("set -e; bazel() {{ {env}'{program}' {flags} --output_user_root='{base}' \"$@\"; }}\n");
@@ -173,7 +172,7 @@ fn planning() -> Row {
     let time = |file: &Utf8Path| {
         median(
             (0..21)
-                .map(|_| seconds(|| drop(plan::plan(&Matrix::load(file).unwrap(), &Request::default()).unwrap())))
+                .map(|_| seconds(|| drop(unstable::plan(&Matrix::load(file).unwrap(), &Request::default()).unwrap())))
                 .collect(),
         )
     };

@@ -9,16 +9,10 @@ use crate::{
 
 const FIRST_RELEASE: &str = "d96c9bb";
 
-/// Fewer than for the other rows, since one takes minutes.
-const ROUNDS: usize = 3;
-
 pub fn rows() -> Vec<Row> {
-    let (ours, theirs): (Vec<Seconds>, Vec<Seconds>) =
-        (0..ROUNDS).map(|_| (cold_compile("HEAD"), cold_compile(FIRST_RELEASE))).unzip();
-    let row = |work: &str, time: fn(&Seconds) -> f64| {
-        let [ours, theirs] = [&ours, &theirs].map(|rounds| median(rounds.iter().map(time).collect()));
-        Row::speed(work, ours, FIRST_RELEASE, theirs, 2.0)
-    };
+    // Once each, since that takes minutes.
+    let (ours, theirs) = (cold_compile("HEAD"), cold_compile(FIRST_RELEASE));
+    let row = |work, time: fn(&Seconds) -> f64| Row::speed(work, time(&ours), FIRST_RELEASE, time(&theirs), 1.0);
     vec![
         row("The first `cargo xtask`", |seconds| seconds.elapsed),
         row("The same, in processor time", |seconds| seconds.processor),

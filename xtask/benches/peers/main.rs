@@ -3,6 +3,9 @@
 #[path = "../../tests/it/support/mod.rs"]
 pub mod support;
 
+#[path = "../../tests/it/smoke/fixtures.rs"]
+pub mod models;
+
 mod audit;
 mod build;
 mod compile;
@@ -10,6 +13,7 @@ pub mod measure;
 mod pack;
 mod publish;
 mod source;
+mod verbs;
 
 use std::process::ExitCode;
 
@@ -17,19 +21,20 @@ use measure::Row;
 
 type Group = (&'static str, fn() -> Vec<Row>);
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 7] = [
     ("build", build::rows),
     ("source", source::rows),
     ("pack", pack::rows),
     ("audit", audit::rows),
     ("publish", publish::rows),
+    ("verbs", verbs::rows),
     ("compile", compile::rows),
 ];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     if let Some(unknown) = wanted.iter().find(|name| GROUPS.iter().all(|group| group.0 != *name)) {
-        eprintln!("unknown group `{unknown}`; {}", slipway::text::suggest(unknown, GROUPS.map(|group| group.0)));
+        eprintln!("unknown group `{unknown}`; name some of {}", GROUPS.map(|group| group.0).join(", "));
         return ExitCode::from(2);
     }
     println!("| Work | Slipway | Baseline | Result | Goal | Met |\n|---|---|---|---|---|---|");

@@ -23,7 +23,7 @@ pub fn rows() -> Vec<Row> {
         let (our_file, their_file) =
             (work.path().join(format!("ours.{kind}")), work.path().join(format!("theirs.{kind}")));
         let baseline = || {
-            slipway::files::remove(&their_file).unwrap();
+            slipway::unstable::files::remove(&their_file).unwrap();
             seconds(|| {
                 Command::new(peer).args([arguments, their_file.as_str(), "."]).current_dir(&small).run().ok();
                 Command::new("sha256sum").arg(&their_file).run().ok();
@@ -78,7 +78,7 @@ pub fn rows() -> Vec<Row> {
 }
 
 fn time_pack(folder: &Utf8Path, out: &Utf8Path) -> f64 {
-    slipway::files::remove(out).unwrap();
+    slipway::unstable::files::remove(out).unwrap();
     let mut pack = support::slipway();
     seconds(|| drop(pack.args(["pack", folder.as_str(), "--out", out.as_str()]).run().ok()))
 }

@@ -3,7 +3,7 @@
 use std::{cell::Cell, fmt::Write as _, io::Write as _, process::Command};
 
 use camino::Utf8Path;
-use slipway::{digest::Sha256, files};
+use slipway::unstable::{Sha256, files};
 
 use crate::{
     measure::{ROUNDS, Row, median, race, seconds},
@@ -102,7 +102,7 @@ fn path(file: usize) -> String {
     format!("tensorflow/part_{}/module_{}/source_file_{file}.cc", file / 1000, file / 15)
 }
 
-fn write_project(folder: &Utf8Path) {
+pub fn write_project(folder: &Utf8Path) {
     let archive = folder.join("source.tar.gz");
     files::write_with(&archive, |file| {
         let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(file, flate2::Compression::default()));

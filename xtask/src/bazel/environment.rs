@@ -50,7 +50,7 @@ fn planned(invocation: &Invocation) -> impl Iterator<Item = (String, String)> {
 }
 
 /// Each variable that may change the result, with its value: planned, inherited, or set by a flag.
-pub(crate) fn variables_given(invocation: &Invocation) -> Vec<(String, String)> {
+pub fn variables_given(invocation: &Invocation) -> Vec<(String, String)> {
     let mut variables: Vec<(String, String)> = planned(invocation).chain(inherited(invocation)).collect();
     for (name, value) in env_flag_values(invocation).filter_map(|setting| setting.split_once('=')) {
         variables.push((name.to_owned(), value.to_owned()));
@@ -74,7 +74,7 @@ fn path_in<'a>(flag: &str, value: &'a str) -> Option<&'a str> {
 }
 
 /// The folders and headers on this host that the flags give the compiler, as in `--copt=-I/opt/include`.
-pub(crate) fn include_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
+pub fn include_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
     let words =
         options(invocation).flat_map(|(flag, value)| match flag.trim_start_matches("--").trim_start_matches("host_") {
             "copt" | "cxxopt" | "conlyopt" | "objccopt" => vec![value],
@@ -94,7 +94,7 @@ pub(crate) fn include_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
 }
 
 /// The files and folders on this host that the flags give the linker, as in `--linkopt=-Wl,--version-script,/a.map`.
-pub(crate) fn linker_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
+pub fn linker_paths(invocation: &Invocation) -> Vec<Utf8PathBuf> {
     let values = options(invocation).filter(|(flag, _)| matches!(*flag, "--linkopt" | "--host_linkopt"));
     let words = values.flat_map(|(_, value)| value.split([',', '=']));
     let named = words.map(|word| match ["-L", "-T", "@"].iter().find_map(|option| word.strip_prefix(option)) {

@@ -25,10 +25,10 @@ const REVISION: u32 = 2;
 const DETECTED_TOOLCHAIN: &str = "local_config_cc";
 
 /// The features with which a link takes the shared C++ runtime. Other toolchains ignore them.
-pub(crate) const SHARED_RUNTIME: [&str; 2] = ["-own_cxx_runtime", "shared_cxx_runtime"];
+pub const SHARED_RUNTIME: [&str; 2] = ["-own_cxx_runtime", "shared_cxx_runtime"];
 
 /// The folder of generated files in one work tree.
-pub(crate) struct Generated {
+pub struct Generated {
     pub tree: Utf8PathBuf,
     pub bazel: Dotted,
 }
@@ -83,7 +83,7 @@ impl Generated {
 }
 
 /// Changes with the toolchain that [`Generated::write_toolchain`] writes, the compiler aside.
-pub(crate) fn toolchain_identity(sysroot: &Sysroot) -> Sha256 {
+pub fn toolchain_identity(sysroot: &Sysroot) -> Sha256 {
     Sha256::of(format!("{REVISION}{TOOLCHAIN}{}", sysroot::identity(sysroot)))
 }
 
@@ -115,7 +115,7 @@ fn toolchain_attributes(clang: &CrossClang, headers: &[Utf8PathBuf]) -> Result<V
 }
 
 /// A call of a rule. JSON's strings, numbers, lists and objects are also Starlark's.
-pub(crate) fn call(rule: &str, attributes: &Value) -> String {
+pub fn call(rule: &str, attributes: &Value) -> String {
     let mut text = format!("{rule}(\n");
     for (name, value) in attributes.as_object().into_iter().flatten() {
         text += &format!("    {name} = {},\n", format!("{value:#}").replace('\n', "\n    "));

@@ -41,7 +41,7 @@ pub fn pick(label: &str, kind: LibraryKind, os: Os, groups: &Groups) -> Result<P
 }
 
 /// Whether these could be the outputs of a plain `cc_library`: an archive, or nothing if it has only dependencies.
-pub(crate) fn may_be_cc_library(kind: LibraryKind, os: Os, groups: &Groups) -> bool {
+pub fn may_be_cc_library(kind: LibraryKind, os: Os, groups: &Groups) -> bool {
     let made = groups.get("default").map_or(&[][..], Vec::as_slice);
     let is_archive = |file: &Utf8PathBuf| {
         has_extension(file, extensions(LibraryKind::Static, os)) && !file.as_str().ends_with(".if.lib")
@@ -58,7 +58,7 @@ fn extensions(kind: LibraryKind, os: Os) -> &'static [&'static str] {
         (LibraryKind::Framework, _) => &["zip"],
         (LibraryKind::Aar, _) => &["aar"],
         (LibraryKind::Executable, Os::Windows) => &["exe"],
-        (LibraryKind::Executable, _) => &[],
+        (LibraryKind::Executable, Os::Linux | Os::Macos | Os::Ios | Os::Android) => &[],
     }
 }
 

@@ -46,7 +46,7 @@ impl Session<'_> {
     }
 
     /// The files that building `label` would make.
-    pub(crate) fn outputs_of(&mut self, job: &Job<'_>, label: &str) -> Result<Groups> {
+    pub fn outputs_of(&mut self, job: &Job<'_>, label: &str) -> Result<Groups> {
         let mut args = self.build_flags(job.invocation)?;
         args.push("--output=starlark".to_owned());
         args.push(r#"--starlark:expr="\n".join([file.path for file in target.files.to_list()])"#.to_owned());
@@ -58,7 +58,7 @@ impl Session<'_> {
     /// The labels of the source files that the job's libraries need, but that do not exist.
     ///
     /// Bazel itself notices one only when it comes to the action that reads it.
-    pub(crate) fn missing_sources(&mut self, job: &Job<'_>) -> Result<Vec<String>> {
+    pub fn missing_sources(&mut self, job: &Job<'_>) -> Result<Vec<String>> {
         let listed = self.dependencies_of_kind(job, "source file", "target.label")?;
         let labels = listed.lines();
         let is_missing = |label: &&str| self.source_path(label).is_some_and(|path| !path.exists());

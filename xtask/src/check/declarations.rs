@@ -29,7 +29,7 @@ struct Api<'a> {
     libraries: &'a [Slice],
 }
 
-pub(crate) struct Reader<'a> {
+pub struct Reader<'a> {
     pub clang: &'a CrossClang,
     pub defines: &'a [String],
 }

@@ -18,7 +18,7 @@ use crate::{
     recipe::plan::Request,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,

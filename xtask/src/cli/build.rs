@@ -20,7 +20,7 @@ use crate::{
     util::text,
 };
 
-#[derive(Debug, Clone, clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(id = "build")]
 pub struct Args {
     #[command(flatten)]

@@ -14,10 +14,10 @@ use crate::{
     util::{error::usage, text},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
-    /// `unity`, `aar`, `maven`, `xcframework`, or `all` for each that the matrix switches on
     #[arg(value_name = "KIND", default_value = "all", value_parser = kind)]
+    #[arg(help = format!("{}, or all that the matrix switches on", text::list(BundleKind::ALL)))]
     kind: Kinds,
     /// The release: 2.19.0, v2.19.0 or 2.19.0-p1 [default: the matrix's]
     #[arg(long, value_name = "V")]

@@ -23,13 +23,13 @@ use crate::{
     },
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     step: Step,
 }
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(clap::Subcommand)]
 enum Step {
     /// Print the job matrix as JSON: each target's runner and tools
     Matrix(MatrixArgs),
@@ -53,7 +53,7 @@ enum Step {
     },
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 struct MatrixArgs {
     /// Only these targets. Repeatable; commas and `*` work [default: all that the version has]
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]

@@ -9,7 +9,7 @@ use crate::{
     util::text,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// Only these: downloads, trees, bazel, repositories, actions, outputs, logs [default: all]
     #[arg(value_name = "AREA", value_delimiter = ',')]

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 
 use super::{Cli, Context, Status};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "For bash, add this line to ~/.bashrc:\n  source <(slipway completions bash)")]
 pub struct Args {
     /// The shell that will read the script

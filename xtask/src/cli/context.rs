@@ -16,7 +16,7 @@ use crate::{
     util::{environment, error::usage, files, progress::Progress},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
     /// The recipe [default: the nearest matrix.yaml upwards]
@@ -73,7 +73,7 @@ impl Context {
         Cache::locate(folder.map_err(|why| usage(format!("{VARIABLE}: {why}")))?.as_deref())
     }
 
-    pub(crate) fn downloads<'a>(&'a self, cache: &'a Cache) -> Downloads<'a> {
+    pub fn downloads<'a>(&'a self, cache: &'a Cache) -> Downloads<'a> {
         Downloads { cache, offline: self.global.offline, progress: self.progress() }
     }
 
@@ -92,7 +92,7 @@ impl Context {
     }
 
     /// For a verb that also works outside a project.
-    pub(crate) fn matrix_if_any(&self) -> Result<Option<Matrix>> {
+    pub fn matrix_if_any(&self) -> Result<Option<Matrix>> {
         self.matrix_file()?.map(|file| Matrix::load(&file)).transpose()
     }
 

@@ -10,7 +10,7 @@ use crate::{
     util::text,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(mut_arg("profile", |profile| profile.default_value("debug")))]
 pub struct Args {
     #[command(flatten)]

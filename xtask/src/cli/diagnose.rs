@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use super::{Context, Status};
 use crate::{bazel::diagnose, util::error::usage};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The output of Bazel, of `slipway build` or of a CI job. `-` reads stdin
     log: Utf8PathBuf,

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use super::{Context, Status};
 use crate::check::audit;
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The earlier library, archive or release folder
     old: Utf8PathBuf,

@@ -16,7 +16,7 @@ use crate::{
     util::text::{count, list},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,

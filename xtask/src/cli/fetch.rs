@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{flow::build, recipe::plan::Request, util::text::list};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,

@@ -11,7 +11,7 @@ use crate::{
     util::error::usage,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The project's folder
     #[arg(default_value = ".")]

@@ -36,7 +36,7 @@ mod workflow;
 use std::{io::Write, process::ExitCode};
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::context::{Context, Global};
 use crate::util::{
@@ -45,7 +45,7 @@ use crate::util::{
 };
 
 /// Builds, audits and publishes native libraries from a Bazel upstream.
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(name = "slipway", version, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
@@ -54,16 +54,22 @@ pub struct Cli {
     global: Global,
 }
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(clap::Subcommand)]
 enum Verb {
-    /// List the targets of each version, with their hosts and evidence
-    Targets(targets::Args),
-    /// Show patches, Bazel command lines and assets, and why each flag is there
-    Plan(plan::Args),
+    /// Start a project for another Bazel library
+    Init(init::Args),
     /// Check the tools that the plan needs
     Doctor(doctor::Args),
     /// Install the tools that need no root
     Setup(setup::Args),
+    /// Print a shell completion script
+    Completions(completions::Args),
+    /// List the targets of each version, with their hosts and evidence
+    Targets(targets::Args),
+    /// Show patches, Bazel command lines and assets, and why each flag is there
+    Plan(plan::Args),
+    /// Try patches without building, or save edits in a new or an existing one
+    Patches(patches::Args),
     /// Download the source and Bazel's dependencies, for a later --offline build
     Fetch(fetch::Args),
     /// Have Bazel load and analyse the targets, to find a recipe's mistakes without compiling
@@ -71,26 +77,26 @@ enum Verb {
     Analyse(analyse::Args),
     /// Patch, build, package and audit into `dist/<release>/`
     Build(build::Args),
-    /// Try patches without building, or save edits in a new or an existing one
-    Patches(patches::Args),
     /// Name the cause and the fix of a failed build, from its log
     Diagnose(diagnose::Args),
+    /// Show what the caches hold, and remove it
+    Clean(clean::Args),
     /// Show what is in any binary, folder or archive
     Inspect(inspect::Args),
     /// Audit binaries: will they load and link?
     Verify(verify::Args),
-    /// Compare two libraries, archives or release folders
-    Diff(diff::Args),
     /// Load a TensorFlow Lite library and run a model
     Smoke(smoke::Args),
-    /// Write a reproducible .tgz or .zip, and print its SHA-256
-    Pack(pack::Args),
-    /// Join built targets into a Unity package, an AAR or an xcframework
-    Bundle(bundle::Args),
-    /// Rename DLLs and mend everything that imports them
-    Rename(rename::Args),
+    /// Compare two libraries, archives or release folders
+    Diff(diff::Args),
     /// Write VS Code launch configurations
     DebugConfig(debug_config::Args),
+    /// Join targets into a package for Unity, Gradle or Xcode
+    Bundle(bundle::Args),
+    /// Write a reproducible .tgz or .zip, and print its SHA-256
+    Pack(pack::Args),
+    /// Rename DLLs and update everything that imports them
+    Rename(rename::Args),
     /// Explain a release number, or find the next free one
     Version(version::Args),
     /// Upload a finished `dist/<release>/` as a GitHub release
@@ -99,12 +105,26 @@ enum Verb {
     Release(release::Args),
     /// Steps of the GitHub Actions workflows
     Ci(ci::Args),
-    /// Start a project for another Bazel library
-    Init(init::Args),
-    /// Show what the caches hold, and remove it
-    Clean(clean::Args),
-    /// Print a shell completion script
-    Completions(completions::Args),
+}
+
+/// The heading of each group of verbs, by the first verb under it.
+const JOBS: [(&str, &str); 5] =
+    [("init", "Set up"), ("targets", "Build"), ("inspect", "Check"), ("bundle", "Package"), ("version", "Publish")];
+
+/// clap lists all verbs under one heading, so this writes the list.
+fn with_verbs_by_job(command: clap::Command) -> clap::Command {
+    let styles = command.get_styles();
+    let (header, literal) = (styles.get_header(), styles.get_literal());
+    let mut verbs = String::new();
+    for verb in command.get_subcommands() {
+        if let Some((_, job)) = JOBS.iter().find(|(first, _)| *first == verb.get_name()) {
+            verbs += &format!("\n{header}{job}:{header:#}\n");
+        }
+        let about = verb.get_about().map(ToString::to_string).unwrap_or_default();
+        verbs += &format!("  {literal}{:14}{literal:#}{about}\n", verb.get_name());
+    }
+    let options = format!("{header}Options:{header:#}\n{{options}}");
+    command.help_template(format!("{{about}}\n\n{{usage-heading}} {{usage}}\n{verbs}\n{options}"))
 }
 
 /// How a verb ended that ran to its end and printed its result.
@@ -121,7 +141,8 @@ impl Status {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { verb, global } = Cli::try_parse().unwrap_or_else(|error| refuse(&error));
+    let parsed = with_verbs_by_job(Cli::command()).try_get_matches().and_then(|found| Cli::from_arg_matches(&found));
+    let Cli { verb, global } = parsed.unwrap_or_else(|error| refuse(&error));
     let cx = Context::new(global);
     let status = match interrupt::install().and_then(|()| run(verb, &cx)) {
         Ok(Status::Done) => 0,

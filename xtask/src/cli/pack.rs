@@ -6,11 +6,11 @@ use camino::Utf8PathBuf;
 use super::{Context, Status};
 use crate::{
     flow::pack,
-    package::Container,
+    formats::archive::Container,
     util::{error::usage, text},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The folder whose contents become the archive's
     #[arg(value_name = "DIR")]

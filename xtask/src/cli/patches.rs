@@ -11,13 +11,13 @@ use crate::{
     util::text,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
 }
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(clap::Subcommand)]
 enum Action {
     /// Try every selected patch without building, and list all results
     Check(Selection),

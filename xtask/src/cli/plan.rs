@@ -18,7 +18,7 @@ use crate::{
     util::{net::redact, secrets::mask_secrets, text::list},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,

@@ -11,7 +11,7 @@ use crate::{
     util::{error::usage, text},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(
     after_help = "The token comes from GITHUB_TOKEN or GH_TOKEN. After any interruption, run the same command again.",
     mut_arg("no_sign", |flag| flag.hide(true))

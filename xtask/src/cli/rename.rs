@@ -6,11 +6,11 @@ use camino::Utf8PathBuf;
 use super::{Context, Status, console::table};
 use crate::{
     formats::binary::pe::rename::{Changes, Renamed, Renames},
-    package::rename::{Existing, rename_and_sign},
+    package::rename::{Existing, rename_folder},
     util::text,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The folder of DLLs, programs and import libraries. It is never changed
     dir: Utf8PathBuf,
@@ -36,7 +36,7 @@ fn pair(text: &str) -> Result<(String, String), String> {
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let existing = if args.force { Existing::Replace } else { Existing::Refuse };
     let (renames, matrix) = (Renames::new(args.map)?, args.sign.then(|| cx.matrix()).transpose()?);
-    let files = rename_and_sign(&args.dir, &renames, &args.out, existing, matrix.as_ref(), cx.progress())?;
+    let files = rename_folder(&args.dir, &renames, &args.out, existing, matrix.as_ref(), cx.progress())?;
     cx.emit(&serde_json::json!({ "files": files }), || {
         let changed: Vec<&Renamed> = files.iter().filter(|f| f.from != f.to || !f.changes.is_empty()).collect();
         let row = |file: &&Renamed| [file.from.to_string(), file.to.to_string(), describe(&file.changes, args.sign)];

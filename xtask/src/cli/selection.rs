@@ -13,7 +13,7 @@ use crate::{
     util::files,
 };
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 pub struct Selection {
     /// Which targets. Repeatable; commas and `*` work
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Context, Status, doctor, host::Host, selection::Selection};
 use crate::{flow::host::LicenseFlag, util::text::list};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,

@@ -12,7 +12,7 @@ use crate::{
     util::{error::usage, files},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// A shared library for this host: .so, .dylib or .dll
     library: Utf8PathBuf,
@@ -84,7 +84,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     {
         return Err(usage(format!("`{path}` is not a file; give --delegate `xnnpack`, or a delegate's library")));
     }
-    let report = smoke::run_with(&test, &Setup { delegate, threads: args.threads }, cx.progress())?;
+    let report = smoke::run(&test, &Setup { delegate, threads: args.threads }, cx.progress())?;
     cx.emit(&report, || report.to_string())?;
     let shortfall = report.shortfall(args.min_accuracy).inspect(|message| cx.console.error(message));
     Ok(Status::failed_if(shortfall.is_some()))

@@ -17,7 +17,7 @@ use crate::{
     util::text::list,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// Only these targets. Repeatable; commas and `*` work
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]

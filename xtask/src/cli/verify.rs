@@ -19,12 +19,12 @@ use crate::{
     recipe::plan::Request,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// Binaries, folders, archives or release folders. One may provide what another needs
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<Utf8PathBuf>,
-    /// Hold them against this target's promises in the matrix. For a release folder, commas and `*` work
+    /// Check them against this target's promises in the matrix. For a release folder, commas and `*` work
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]
     targets: Vec<String>,
     /// The release whose promises --target takes [default: the folder's, or the matrix's]

@@ -10,7 +10,7 @@ use crate::{
     util::error::usage,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The release: 2.19.0, v2.19.0, 2.19.0-p1 or 2025-08-12 [default: the matrix's]
     #[arg(value_name = "V")]

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{bazel, package::sign, store::dist::ReleaseFolder};
 
-pub(crate) fn build(
+pub fn build(
     mut host: Host<'_>,
     folder: &ReleaseFolder,
     checks: &Checks,
@@ -24,18 +24,18 @@ pub(crate) fn build(
         let warning = format!("this is not the source that the matrix pins for {upstream}; the manifest will say so");
         downloads.progress.warn(&warning);
     }
-    let summary = pipeline::build_with_remote(&host.plan, folder, options, &downloads, remote)?;
+    let summary = pipeline::build(&host.plan, folder, options, &downloads, remote)?;
     Ok(Summary { skipped: host.skipped, ..summary })
 }
 
 /// What `analyse` does about a target whose tools this host lacks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum WithoutTools {
+pub enum WithoutTools {
     Skip,
     Fail,
 }
 
-pub(crate) fn analyse(
+pub fn analyse(
     mut host: Host<'_>,
     without_tools: WithoutTools,
     checks: &Checks,
@@ -53,7 +53,7 @@ pub(crate) fn analyse(
     Ok(Analysis { skipped: host.skipped, ..analysis })
 }
 
-pub(crate) fn fetch(host: &mut Host<'_>, checks: &Checks) -> Result<()> {
+pub fn fetch(host: &mut Host<'_>, checks: &Checks) -> Result<()> {
     host.make_ready(checks)?;
     pipeline::fetch(&host.plan, &host.downloads())
 }

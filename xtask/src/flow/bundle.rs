@@ -20,14 +20,14 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kinds {
+pub enum Kinds {
     /// Each that the matrix switches on.
     All,
     One(BundleKind),
 }
 
 /// Where the libraries come from.
-pub(crate) enum Libraries {
+pub enum Libraries {
     /// The targets in the release folder, which must be current.
     Built(Matrix),
     /// Anyone's files, which may be of any version and need no matrix.
@@ -35,7 +35,7 @@ pub(crate) enum Libraries {
 }
 
 /// What the user sets in place of the matrix's values.
-pub(crate) struct Overrides {
+pub struct Overrides {
     pub name: Option<Name>,
     pub release: Option<Release>,
     /// The folder of releases.
@@ -49,13 +49,13 @@ pub(crate) struct Overrides {
 
 /// A library that would go into a bundle.
 #[derive(Serialize)]
-pub(crate) struct Listed {
+pub struct Listed {
     pub bundle: BundleKind,
     pub os: Os,
     pub member: String,
 }
 
-pub(crate) struct Bundler<'a> {
+pub struct Bundler<'a> {
     project: Project,
     asked: Kinds,
     kinds: Vec<BundleKind>,
@@ -176,10 +176,6 @@ impl Overrides {
         if let Some(group) = &self.maven_group {
             project.bundles.maven.get_or_insert_default().group = Some(group.clone());
         }
-        if self.no_opencl {
-            project.bundles.maven.get_or_insert_default().opencl = Some(false);
-            project.bundles.unity.get_or_insert_default().opencl = Some(false);
-            project.bundles.aar.get_or_insert_default().opencl = Some(false);
-        }
+        project.no_opencl = self.no_opencl;
     }
 }

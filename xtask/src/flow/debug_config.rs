@@ -17,7 +17,7 @@ use crate::{
     util::{digest::Sha256, error::usage, files, text},
 };
 
-pub(crate) struct Options {
+pub struct Options {
     /// Its program may be a name on `PATH`.
     pub debuggee: Debuggee,
     /// Empty for all.
@@ -27,7 +27,7 @@ pub(crate) struct Options {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Configured {
+pub struct Configured {
     pub file: Utf8PathBuf,
     /// Those that were added or replaced.
     pub configurations: Vec<Value>,
@@ -38,7 +38,7 @@ pub(crate) struct Configured {
 }
 
 #[derive(Serialize)]
-pub(crate) struct ConfiguredTarget {
+pub struct ConfiguredTarget {
     pub name: String,
     /// The unpacked archive.
     pub folder: Utf8PathBuf,
@@ -47,7 +47,7 @@ pub(crate) struct ConfiguredTarget {
     pub commands: CommandLines,
 }
 
-pub(crate) fn configure(
+pub fn configure(
     matrix: &Matrix,
     plan: &Plan,
     release: &ReleaseFolder,

@@ -38,7 +38,7 @@ pub struct Host<'a> {
 }
 
 /// What `setup` installs.
-pub(crate) struct Missing {
+pub struct Missing {
     bazel: Option<String>,
     llvm: Option<Need>,
     sysroots: Vec<Sysroot>,
@@ -62,7 +62,7 @@ impl Missing {
 
 impl<'a> Host<'a> {
     /// Where the request names no target, this takes those that this system can build.
-    pub(crate) fn new(
+    pub fn new(
         matrix: Matrix,
         mut request: Request,
         cache: Cache,
@@ -114,8 +114,8 @@ impl<'a> Host<'a> {
     }
 
     /// Each tool that is absent or is not the preferred version, and that Slipway can install.
-    pub(crate) fn missing(&self, licenses: Licenses) -> Result<Missing> {
-        let lacks_bazel = self.plan.runs_bazel() && host::bazel::find_for(&self.plan)?.is_none();
+    pub fn missing(&self, licenses: Licenses) -> Result<Missing> {
+        let lacks_bazel = self.plan.runs_bazel() && host::bazel::find(&self.plan)?.is_none();
         let unmet = host::unmet(&self.plan, &self.tools);
         let mut wanted = host::short_of_preferred(&self.plan, &self.tools);
         let mut downloads = self.downloadable(&unmet);
@@ -139,7 +139,7 @@ impl<'a> Host<'a> {
     }
 
     /// Installs all that [`Self::missing`] lists.
-    pub(crate) fn set_up(&mut self, licenses: Licenses) -> Result<()> {
+    pub fn set_up(&mut self, licenses: Licenses) -> Result<()> {
         let missing = self.missing(licenses)?;
         self.download(&missing.downloads, licenses)?;
         if let Some(need) = &missing.llvm {
@@ -177,7 +177,7 @@ impl<'a> Host<'a> {
     }
 
     /// Leaves out the targets whose tools are missing.
-    pub(crate) fn skip_unready(&mut self) -> Result<()> {
+    pub fn skip_unready(&mut self) -> Result<()> {
         let downloads = Downloads { cache: &self.cache, offline: self.offline, progress: self.progress };
         self.skipped.extend(pipeline::remove_unready(&mut self.plan, &self.tools, &downloads)?);
         self.request.targets = self.plan.targets.iter().map(|target| target.name.to_string()).collect();
@@ -191,7 +191,7 @@ impl<'a> Host<'a> {
     }
 
     /// As [`Self::make_ready`], for a job that takes no prebuilt library.
-    pub(crate) fn make_ready_for_bazel(&mut self, checks: &Checks) -> Result<()> {
+    pub fn make_ready_for_bazel(&mut self, checks: &Checks) -> Result<()> {
         pipeline::check_cache_path(&self.cache)?;
         if !checks.no_doctor {
             self.fail_on_problems()?;

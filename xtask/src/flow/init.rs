@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// What the user said about the project. Each `None` is filled in from what is in its folder.
-pub(crate) struct NewProject {
+pub struct NewProject {
     pub name: Option<Name>,
     pub version: Upstream,
     pub source: Option<Utf8PathBuf>,
@@ -20,14 +20,14 @@ pub(crate) struct NewProject {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Files {
+pub struct Files {
     pub written: Vec<Utf8PathBuf>,
     /// Those that existed, and were left as they are.
     pub kept: Vec<Utf8PathBuf>,
 }
 
 /// Replaces no file.
-pub(crate) fn start_project(folder: &Utf8Path, project: NewProject, progress: &dyn Progress) -> Result<Files> {
+pub fn start_project(folder: &Utf8Path, project: NewProject, progress: &dyn Progress) -> Result<Files> {
     let matrix = folder.join(starter::MATRIX);
     if matrix.exists() {
         return Err(usage(format!("`{matrix}` exists; name another folder, or renew the schemas with --schemas")));
@@ -48,7 +48,7 @@ pub(crate) fn start_project(folder: &Utf8Path, project: NewProject, progress: &d
     Ok(Files { written: write_all(folder, new)?, kept })
 }
 
-pub(crate) fn renew_schemas(folder: &Utf8Path) -> Result<Files> {
+pub fn renew_schemas(folder: &Utf8Path) -> Result<Files> {
     Ok(Files { written: write_all(folder, starter::schemas()?)?, kept: Vec::new() })
 }
 

@@ -11,13 +11,13 @@ use crate::{
 };
 
 /// Returns the archive, and how many files it holds.
-pub(crate) fn pack(folder: &Utf8Path, archive: &Utf8Path) -> Result<(Asset, usize)> {
+pub fn pack(folder: &Utf8Path, archive: &Utf8Path) -> Result<(Asset, usize)> {
     let entries = entries(folder, archive)?;
     Ok((package::write(&entries, archive)?, entries.len()))
 }
 
 /// The paths that [`pack`] would put in the archive.
-pub(crate) fn members(folder: &Utf8Path, archive: &Utf8Path) -> Result<Vec<String>> {
+pub fn members(folder: &Utf8Path, archive: &Utf8Path) -> Result<Vec<String>> {
     Ok(entries(folder, archive)?.iter().map(|(path, _)| path.to_string()).collect())
 }
 

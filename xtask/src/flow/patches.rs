@@ -17,7 +17,7 @@ use crate::{
 
 /// A work tree that is ready to be edited.
 #[derive(Serialize)]
-pub(crate) struct Editable {
+pub struct Editable {
     pub path: Utf8PathBuf,
     pub patches: Vec<Name>,
     /// The files that had been edited already.
@@ -25,7 +25,7 @@ pub(crate) struct Editable {
 }
 
 /// The user's description of a patch that is to be saved.
-pub(crate) struct NewPatch {
+pub struct NewPatch {
     pub name: Name,
     pub why: Option<String>,
     /// Names or patterns. Empty for every target.
@@ -33,21 +33,21 @@ pub(crate) struct NewPatch {
 }
 
 /// Tries every patch. For a patch of a fetched repository, Bazel fetches that first.
-pub(crate) fn check(plan: &Plan, downloads: &Downloads<'_>) -> Result<Vec<Checked>> {
+pub fn check(plan: &Plan, downloads: &Downloads<'_>) -> Result<Vec<Checked>> {
     source::check(plan, downloads, &|target, tree, name| {
         pipeline::fetch_repository(plan, target, tree, name, downloads)
     })
 }
 
 /// `out` is the folder of releases, which is not part of a source that holds it.
-pub(crate) fn edit(plan: &Plan, out: Option<&Utf8Path>, downloads: &Downloads<'_>) -> Result<Editable> {
+pub fn edit(plan: &Plan, out: Option<&Utf8Path>, downloads: &Downloads<'_>) -> Result<Editable> {
     let mut tree = open_tree(plan, out, downloads)?;
     let patches = shared_patches(plan);
     let edits = tree.apply_keeping_edits(&patches, downloads)?;
     Ok(Editable { path: tree.path().to_owned(), patches: patches.into_iter().map(|patch| patch.id).collect(), edits })
 }
 
-pub(crate) fn save_edits(
+pub fn save_edits(
     matrix: &Matrix,
     plan: &Plan,
     patch: NewPatch,
@@ -60,7 +60,7 @@ pub(crate) fn save_edits(
     draft.save(matrix, &mut open_edited_tree(plan, out, downloads)?, downloads)
 }
 
-pub(crate) fn amend(
+pub fn amend(
     matrix: &Matrix,
     plan: &Plan,
     name: Name,

@@ -1,4 +1,4 @@
-//! `publish`: checks a release folder, publishes it on GitHub, and then pushes its packages to npm and Maven.
+//! `publish`: checks a release folder, publishes it on GitHub, and then pushes its packages to registries.
 
 use std::time::Duration;
 
@@ -9,35 +9,34 @@ use super::{
     remote::{self, Remote},
 };
 use crate::{
-    publish::{self, Candidate, Contents, GitHub, History, Job, Maven, MavenCredentials, Outcome, Pace, Registry},
+    publish::{
+        self, Candidate, Contents, GitHub, History, Job, Outcome,
+        registry::{Kind, Registry, Shipment},
+    },
     recipe::{
-        matrix::{Matrix, NpmPublishing, ServerUrl},
+        matrix::{Matrix, ServerUrl},
         plan::Plan,
     },
     store::{dist::ReleaseFolder, downloads::Downloads},
-    util::error::{describe, usage},
+    util::{
+        error::{describe, usage},
+        retry::Retry,
+    },
 };
 
-pub(crate) struct Options<'a> {
+pub struct Options<'a> {
     pub remote: Remote<'a>,
     /// `None` for the commit that the workflow runs on, or else the one that is checked out.
     pub commit: Option<String>,
     pub allow_removed_exports: bool,
     pub takeover_after: Duration,
     pub contents: Contents,
-    pub npm: RegistryChoice,
-    pub maven: RegistryChoice,
-}
-
-/// Where the Unity packages go, or the Maven bundle.
-pub(crate) enum RegistryChoice {
-    AsInMatrix,
-    Url(String),
-    Nowhere,
+    /// Those that are not left out, each with the address that replaces the matrix's.
+    pub registries: Vec<(&'static Kind, Option<String>)>,
 }
 
 /// One release folder, and how to publish it.
-pub(crate) struct Publisher<'a> {
+pub struct Publisher<'a> {
     pub matrix: &'a Matrix,
     pub plan: &'a Plan,
     pub folder: &'a ReleaseFolder,
@@ -52,59 +51,43 @@ impl Publisher<'_> {
         let options = self.github_options(self.committed_recipe()?);
         candidate.save()?;
 
-        let npm = self.npm_settings()?;
-        let registry = npm.as_ref().map(|npm| Registry::new(npm, &self.plan.folder, &candidate)).transpose()?;
-        let maven = self.maven(self.maven_repository()?, &candidate, Pace::patient(self.options.remote.pace))?;
+        let addresses = self.addresses()?;
+        let registries = self.open_registries(&addresses, &candidate, self.options.remote.retry())?;
         // A published release cannot be changed, so a package that would be refused must be found first.
-        if let Some(registry) = &registry {
-            registry.check()?;
-        }
-        if let Some(maven) = &maven {
-            maven.check()?;
-        }
+        registries.iter().try_for_each(|(_, registry)| registry.check())?;
 
-        let mut outcome = publish::publish_with(&self.job(&candidate, &options), &github, self.options.takeover_after)?;
-        if let Some(registry) = &registry {
-            let pushed = registry.push_all(self.downloads.progress);
-            outcome.set_npm(pushed.with_context(|| format!("{} is published, but not on npm yet", outcome.tag))?);
-        }
-        if let Some(maven) = &maven {
-            let unfinished = || format!("{} is published, but not in the Maven repository yet", outcome.tag);
-            let published = || Ok(History::read(&github, &self.plan.publishing)?.releases());
-            outcome.maven = Some(maven.push(&published).with_context(unfinished)?);
+        let mut outcome = publish::publish(&self.job(&candidate, &options), &github, self.options.takeover_after)?;
+        let published = || Ok(History::read(&github, &self.plan.publishing)?.releases());
+        for (kind, registry) in &registries {
+            let unfinished = format!("{} is published, but not on {} yet", outcome.tag, kind.title);
+            outcome.add(registry.push(&published).context(unfinished)?);
         }
         Ok(outcome)
     }
 
     /// Finds what [`Self::publish`] would do, and writes nothing.
     pub fn dry_run(&self) -> Result<Outcome> {
-        let (npm, repository) = (self.npm_settings()?, self.maven_repository()?);
+        let mut addresses = self.addresses()?;
+        addresses.retain(|(_, address)| self.options.remote.may_reach(address));
         let github = self.options.remote.dry_run_reader(&self.plan.publishing)?;
         let candidate = self.assemble()?;
         let warn = |error: &anyhow::Error| self.downloads.progress.warn(&describe(error));
         let options = self.github_options(self.committed_recipe().inspect_err(warn).unwrap_or_default());
         let mut outcome = publish::rehearse(&self.job(&candidate, &options), github.as_ref())?;
-        if let Some(npm) = npm.filter(|npm| self.options.remote.may_reach(&npm.registry)) {
-            match Registry::new(&npm, &self.plan.folder, &candidate)?.check() {
-                Ok(planned) => outcome.set_npm(planned),
+        for (_, registry) in self.open_registries(&addresses, &candidate, Retry::NEVER)? {
+            match registry.rehearse() {
+                Ok(report) => outcome.add(report),
                 Err(error) => warn(&error),
             }
-        }
-        let repository = repository.filter(|repository| self.options.remote.may_reach(repository));
-        if let Some(maven) = self.maven(repository, &candidate, Pace::single_try())? {
-            outcome.maven = maven.look().inspect_err(warn).ok();
         }
         Ok(outcome)
     }
 
-    /// Checks the options and the token. Makes no request.
+    /// Checks the options and the secrets. Makes no request.
     pub(super) fn connect(&self) -> Result<GitHub<'_>> {
-        if let Some(npm) = self.npm_settings()? {
-            self.options.remote.require_reach(&npm.registry)?;
-        }
-        if let Some(repository) = self.maven_repository()? {
-            self.options.remote.require_reach(&repository)?;
-            MavenCredentials::from_environment()?;
+        for (kind, address) in self.addresses()? {
+            self.options.remote.require_reach(&address)?;
+            (kind.has_secret)()?;
         }
         self.options.remote.writer(&self.plan.publishing)
     }
@@ -140,44 +123,37 @@ impl Publisher<'_> {
         pipeline::candidate(&matrix, &plan, self.folder, self.options.contents, self.downloads)
     }
 
-    /// `None` with no repository, or if the release has no Android target.
-    fn maven(&self, repository: Option<ServerUrl>, candidate: &Candidate, pace: Pace) -> Result<Option<Maven<'_>>> {
-        let (Some(repository), Some(bundle)) = (repository, &self.plan.bundles.maven) else { return Ok(None) };
-        let credentials = MavenCredentials::from_environment()?;
-        if credentials.is_some() {
-            self.options.remote.warn_if_in_the_clear(&repository, "password");
+    /// The registries that the release goes to.
+    fn addresses(&self) -> Result<Vec<(&'static Kind, ServerUrl)>> {
+        let mut addresses = Vec::new();
+        for (kind, given) in &self.options.registries {
+            let Kind { title, address_option, skip_option, bundle, .. } = kind;
+            let given = given.as_ref().map(|url| remote::parse(&format!("--{address_option}"), url)).transpose()?;
+            let Some(address) = given.or_else(|| (kind.address)(&self.plan.publishing).cloned()) else { continue };
+            if self.plan.bundles.selector(*bundle).is_none() {
+                let advice = format!("add `bundles.{bundle}` to the matrix, or pass --{skip_option}");
+                return Err(usage(format!("there is nothing for {title}; {advice}")));
+            }
+            addresses.push((*kind, address));
         }
-        Maven::new(repository, credentials, candidate, bundle.version, pace, self.downloads.progress)
+        Ok(addresses)
     }
 
-    /// `None` if nothing is to be uploaded to one.
-    fn maven_repository(&self) -> Result<Option<ServerUrl>> {
-        let repository = match &self.options.maven {
-            RegistryChoice::AsInMatrix => self.plan.publishing.maven.as_ref().map(|maven| maven.repository.clone()),
-            RegistryChoice::Url(url) => Some(remote::parse("--maven-repository", url)?),
-            RegistryChoice::Nowhere => None,
-        };
-        if repository.is_some() && self.plan.bundles.maven.is_none() {
-            return Err(usage("there is nothing for Maven; add `bundles.maven` to the matrix, or pass --no-maven"));
+    /// Those for which the release has something.
+    fn open_registries<'r>(
+        &'r self,
+        addresses: &'r [(&'static Kind, ServerUrl)],
+        candidate: &'r Candidate,
+        retry: Retry,
+    ) -> Result<Vec<(&'static Kind, Box<dyn Registry + 'r>)>> {
+        let mut opened = Vec::new();
+        for (kind, address) in addresses {
+            if (kind.has_secret)()? {
+                self.options.remote.warn_if_in_the_clear(address, "password");
+            }
+            let shipment = Shipment { address, plan: self.plan, candidate, retry, progress: self.downloads.progress };
+            opened.extend((kind.open)(&shipment)?.map(|registry| (*kind, registry)));
         }
-        Ok(repository)
-    }
-
-    /// `None` if nothing is to be pushed to npm.
-    fn npm_settings(&self) -> Result<Option<NpmPublishing>> {
-        let in_matrix = self.plan.publishing.npm.as_ref();
-        let settings = match &self.options.npm {
-            RegistryChoice::AsInMatrix => in_matrix.cloned(),
-            RegistryChoice::Url(url) => Some(NpmPublishing {
-                registry: remote::parse("--npm-registry", url)?,
-                access: in_matrix.and_then(|npm| npm.access),
-            }),
-            RegistryChoice::Nowhere => None,
-        };
-        if settings.is_some() && self.plan.bundles.unity.is_none() {
-            let advice = "there is no Unity package for npm; add `bundles.unity` to the matrix, or pass --no-npm";
-            return Err(usage(advice));
-        }
-        Ok(settings)
+        Ok(opened)
     }
 }

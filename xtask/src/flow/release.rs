@@ -19,14 +19,14 @@ use crate::{
 };
 
 #[derive(Serialize)]
-pub(crate) struct Released {
+pub struct Released {
     pub build: Summary,
     /// `None` if a target failed.
     pub publish: Option<Outcome>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct DryRun {
+pub struct DryRun {
     pub release: Release,
     pub tag: String,
     pub to_build: Vec<Name>,
@@ -37,7 +37,7 @@ pub(crate) struct DryRun {
 }
 
 /// The first release of the request's version that is not published.
-pub(crate) fn next(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> Result<Release> {
+pub fn next(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> Result<Release> {
     let upstream = plan::plan(matrix, request)?.release.upstream;
     let release = remote.next_release(&matrix.spec.publish, &upstream)?;
     remote.progress.step(&format!("the next release is {release}"));
@@ -45,7 +45,7 @@ pub(crate) fn next(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> R
 }
 
 /// The highest published release of the request's version.
-pub(crate) fn last(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> Result<Option<Release>> {
+pub fn last(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> Result<Option<Release>> {
     let (settings, upstream) = (&matrix.spec.publish, plan::plan(matrix, request)?.release.upstream);
     Ok(History::read(&remote.reader(settings)?, settings)?.highest_of(&upstream).cloned())
 }
@@ -53,7 +53,7 @@ pub(crate) fn last(matrix: &Matrix, request: &Request, remote: &Remote<'_>) -> R
 /// Whether the publisher's release, which is published, is what the recipe makes today.
 ///
 /// Its folder tells, if that is here. Otherwise its tag must be at the commit that is checked out.
-pub(crate) fn is_unchanged(publisher: &Publisher<'_>) -> Result<bool> {
+pub fn is_unchanged(publisher: &Publisher<'_>) -> Result<bool> {
     let Publisher { plan, folder, options, .. } = publisher;
     let github = options.remote.reader(&plan.publishing)?;
     if folder.path().is_dir() {
@@ -64,7 +64,7 @@ pub(crate) fn is_unchanged(publisher: &Publisher<'_>) -> Result<bool> {
 }
 
 /// Runs `build`, and publishes unless a target failed.
-pub(crate) fn release(publisher: &Publisher<'_>, build: impl FnOnce() -> Result<Summary>) -> Result<Released> {
+pub fn release(publisher: &Publisher<'_>, build: impl FnOnce() -> Result<Summary>) -> Result<Released> {
     check_before_building(publisher)?;
     let summary = build()?;
     let outcome = if summary.failed() { None } else { Some(publisher.publish()?) };
@@ -72,7 +72,7 @@ pub(crate) fn release(publisher: &Publisher<'_>, build: impl FnOnce() -> Result<
 }
 
 /// Builds nothing, so the publish can be tried only if an earlier build has left the whole release.
-pub(crate) fn dry_run(publisher: &Publisher<'_>) -> Result<DryRun> {
+pub fn dry_run(publisher: &Publisher<'_>) -> Result<DryRun> {
     let plan = publisher.plan;
     let to_build = not_current(publisher, &plan.targets)?;
     let outcome = if to_build.is_empty() { Some(publisher.dry_run()?) } else { None };

@@ -6,18 +6,19 @@ use anyhow::Result;
 
 use crate::{
     formats::version::{Release, Upstream},
-    publish::{GitHub, History, Pace, Server, Token},
+    publish::{GitHub, History, Server, Token},
     recipe::{
         matrix::{Publishing, Repo, ServerUrl},
         plan::Plan,
     },
-    util::{error::usage, progress::Progress},
+    util::{error::usage, progress::Progress, retry::Retry},
 };
 
+const MAX_RETRIES: u32 = 5;
 const GITHUB_API: &str = "https://api.github.com";
 
 /// What the user said about the server that holds the releases. Making a client for it sends no request.
-pub(crate) struct Remote<'a> {
+pub struct Remote<'a> {
     pub repo: Option<Repo>,
     /// Still text, because clap would quote a bad address, and with it any password.
     pub api_url: Option<String>,
@@ -33,9 +34,13 @@ impl<'a> Remote<'a> {
         Self { repo: None, api_url: None, pace: Duration::ZERO, offline, progress }
     }
 
+    pub fn retry(&self) -> Retry {
+        Retry::new(MAX_RETRIES, self.pace)
+    }
+
     /// A client for reading, which needs no token if the repository is public.
     pub fn reader(&self, settings: &Publishing) -> Result<GitHub<'a>> {
-        GitHub::new(self.required_server(settings)?, Pace::patient(self.pace), self.progress)
+        GitHub::new(self.required_server(settings)?, self.retry(), self.progress)
     }
 
     pub fn writer(&self, settings: &Publishing) -> Result<GitHub<'a>> {
@@ -43,15 +48,13 @@ impl<'a> Remote<'a> {
         if server.token.is_none() {
             return Err(usage("there is no token; set GITHUB_TOKEN or GH_TOKEN, or try --dry-run, which needs none"));
         }
-        GitHub::new(server, Pace::patient(self.pace), self.progress)
+        GitHub::new(server, self.retry(), self.progress)
     }
 
     /// A client that tries each request once. `None` if no repository is named, or `--offline` forbids its server.
     pub fn dry_run_reader(&self, settings: &Publishing) -> Result<Option<GitHub<'a>>> {
         match self.server(settings)? {
-            Some(server) if self.may_reach(&server.api) => {
-                GitHub::new(server, Pace::single_try(), self.progress).map(Some)
-            }
+            Some(server) if self.may_reach(&server.api) => GitHub::new(server, Retry::NEVER, self.progress).map(Some),
             _ => Ok(None),
         }
     }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(Serialize)]
-pub(crate) struct Verdict {
+pub struct Verdict {
     model: Utf8PathBuf,
     release: Release,
     target: Name,
@@ -36,7 +36,7 @@ impl fmt::Display for Verdict {
 }
 
 /// One verdict for each model and each target that has operators. `targets` are patterns; none means all.
-pub(crate) fn check(paths: &[Utf8PathBuf], models: &[Utf8PathBuf], targets: &[String]) -> Result<Vec<Verdict>> {
+pub fn check(paths: &[Utf8PathBuf], models: &[Utf8PathBuf], targets: &[String]) -> Result<Vec<Verdict>> {
     if models.is_empty() {
         return Ok(Vec::new());
     }

@@ -88,7 +88,7 @@ impl Starter {
 
     /// The matrix is last, so that a project that has one is whole.
     pub fn files(&self) -> Result<Files> {
-        let mut workflow = include_str!("../../templates/release.yml").to_owned();
+        let mut workflow = include_str!(concat!("../../", env!("RELEASE_WORKFLOW"))).to_owned();
         for (own, new_projects) in WORKFLOW_CHANGES {
             workflow = workflow.replace(own, new_projects);
         }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// What the files are checked against.
-pub(crate) struct Expectations {
+pub struct Expectations {
     /// From the command line.
     pub promises: Promises,
     /// A matrix, and the targets in it whose promises count too.
@@ -26,7 +26,7 @@ pub(crate) struct Expectations {
     pub symbols: Option<Utf8PathBuf>,
 }
 
-pub(crate) fn verify(paths: &[Utf8PathBuf], expected: &Expectations, progress: &dyn Progress) -> Result<Report> {
+pub fn verify(paths: &[Utf8PathBuf], expected: &Expectations, progress: &dyn Progress) -> Result<Report> {
     let mut report = Report::default();
     let mut packages = Vec::new();
     for path in paths {
@@ -125,7 +125,7 @@ fn promises_of_only_target(plan: &Plan, path: &Utf8Path) -> Result<Promises> {
     match &plan.targets[..] {
         [target] => Ok(Promises::of_target(target).in_profile(plan.profile)),
         targets => Err(usage(format!(
-            "`{path}` is not a release folder, so it is held against one target; name one of {}",
+            "`{path}` is not a release folder, so it is checked against one target; name one of {}",
             text::list(targets.iter().map(|target| &target.name))
         ))),
     }

@@ -27,6 +27,8 @@ pub struct Manifest {
     manifest_children: BTreeSet<String>,
     /// The same for `<application>`.
     application_children: BTreeSet<String>,
+    /// The text of each attribute of `<application>`, by its name.
+    application_attributes: BTreeMap<String, String>,
 }
 
 impl Manifest {
@@ -52,6 +54,8 @@ impl Manifest {
                     let (opencl, others): (Vec<_>, _) =
                         element.children().filter(Node::is_element).partition(is_opencl);
                     manifest.opencl |= !opencl.is_empty();
+                    let written = element.attributes().map(|it| (&text[it.range_qname()], &text[it.range()]));
+                    manifest.application_attributes.extend(written.map(|(name, all)| (name.into(), all.into())));
                     manifest.application_children.extend(others.iter().map(|node| text[node.range()].to_owned()));
                 }
                 _ => {
@@ -70,6 +74,9 @@ impl Manifest {
         self.namespaces.extend(other.namespaces);
         self.manifest_children.extend(other.manifest_children);
         self.application_children.extend(other.application_children);
+        for (name, attribute) in other.application_attributes {
+            self.application_attributes.entry(name).or_insert(attribute);
+        }
     }
 
     /// Adds the manifest to an AAR, and empty stand-ins for the other files that every AAR has.
@@ -98,7 +105,8 @@ impl Manifest {
             xml += &format!("    <uses-sdk android:minSdkVersion=\"{level}\"{} />\n", target.unwrap_or_default());
         }
         xml.extend(self.manifest_children.iter().map(|element| format!("    {element}\n")));
-        xml += "    <application>\n";
+        let attributes: String = self.application_attributes.values().map(|text| format!(" {text}")).collect();
+        xml += &format!("    <application{attributes}>\n");
         if self.opencl {
             for name in OPENCL {
                 xml += &format!("        <uses-native-library android:name=\"{name}\" android:required=\"false\" />\n");
@@ -134,4 +142,21 @@ fn text_of(aar: &Entries) -> Result<String> {
 fn is_opencl(node: &Node<'_, '_>) -> bool {
     node.has_tag_name("uses-native-library")
         && node.attribute((ANDROID, "name")).is_some_and(|name| OPENCL.contains(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_merged_manifest_keeps_the_applications_attributes() {
+        let with = |attributes| {
+            let text = format!("<manifest xmlns:android='{ANDROID}'><application {attributes}/></manifest>");
+            Manifest::of_text(&text).unwrap()
+        };
+        let mut merged = with("android:label='a &amp; b'");
+        merged.merge(with("android:label='c' android:extractNativeLibs='true'"));
+        let xml = String::from_utf8(merged.to_xml().read().unwrap()).unwrap();
+        assert!(xml.contains("<application android:extractNativeLibs='true' android:label='a &amp; b'>"), "{xml}");
+    }
 }

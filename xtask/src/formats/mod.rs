@@ -3,8 +3,8 @@
 pub mod android_manifest;
 pub mod archive;
 pub mod binary;
-pub(crate) mod maven;
+pub mod maven;
 pub mod platform;
 pub mod property_list;
-pub(crate) mod tflite;
+pub mod tflite;
 pub mod version;

@@ -10,7 +10,7 @@ const MAX_BYTES: usize = 1_000_000;
 const PAST_LIMIT: &str = "it passes the limit of 1 MB";
 
 /// Reads an XML, binary or ASCII property list whose top is a dictionary.
-pub(crate) fn read(source: impl Read) -> Result<Dictionary> {
+pub fn read(source: impl Read) -> Result<Dictionary> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     let mut counted = Counted { source: Cursor::new(&bytes), count: 0 };

@@ -104,7 +104,7 @@ pub enum Licenses {
 }
 
 /// Whether `setup` has an sdkmanager to install with.
-pub(crate) fn can_install() -> bool {
+pub fn can_install() -> bool {
     sdk().is_some_and(|sdk| sdkmanager(&sdk).is_some())
 }
 
@@ -135,6 +135,6 @@ pub fn install(packages: &[String], licenses: Licenses, progress: &dyn Progress)
         !probe::both_streams(&output).contains("not accepted"),
         "Android's licences are not accepted; read them with `sdkmanager --licenses`, or pass --accept-licenses"
     );
-    ensure!(output.status.success(), "`{sdkmanager}` failed; mend this and run again: {}", probe::last_words(&output));
+    ensure!(output.status.success(), "`{sdkmanager}` failed; fix this and run again: {}", probe::last_words(&output));
     Ok(())
 }

@@ -2,8 +2,6 @@
 //!
 //! Bazelisk downloads Bazel without checking it. It is taken from PATH only where no checksum is known either.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use xshell::{Shell, cmd};
@@ -36,7 +34,7 @@ pub fn is_workspace(folder: &Utf8Path) -> bool {
 }
 
 /// The first line of the source's `.bazelversion`.
-pub(crate) fn version_asked_by(source: &Utf8Path) -> Option<String> {
+pub fn version_asked_by(source: &Utf8Path) -> Option<String> {
     let text = files::read_text(&source.join(".bazelversion"), 1 << 16).ok()?;
     Some(text.lines().next()?.trim().to_owned())
 }
@@ -47,12 +45,7 @@ pub fn chosen() -> Option<Utf8PathBuf> {
 }
 
 /// A Bazel that is here already.
-pub fn find(wanted: &Dotted) -> Result<Option<Launcher>> {
-    find_release(&Release::for_this_host(wanted, &BTreeMap::new()))
-}
-
-/// As [`find`], with the matrix's checksums.
-pub(crate) fn find_for(plan: &Plan) -> Result<Option<Launcher>> {
+pub fn find(plan: &Plan) -> Result<Option<Launcher>> {
     find_release(&release(plan))
 }
 
@@ -137,7 +130,7 @@ fn how_to_supply(plan: &Plan) -> String {
 
 pub fn obtain(plan: &Plan, downloads: &Downloads<'_>) -> Result<Launcher> {
     let wanted = &plan.bazel;
-    if let Some(found) = find_for(plan)? {
+    if let Some(found) = find(plan)? {
         return Ok(found);
     }
     if let Some(fix) = obstacle(plan, downloads.offline) {

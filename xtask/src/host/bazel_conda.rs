@@ -1,4 +1,4 @@
-//! conda-forge's Bazel, which needs mending before it runs.
+//! conda-forge's Bazel, which needs repairs before it runs.
 
 use std::time::{Duration, SystemTime};
 

@@ -97,7 +97,7 @@ pub fn unmet<'a>(plan: &'a Plan, found: &BTreeMap<Tool, Installed>) -> BTreeMap<
 }
 
 /// The needs that installing something would serve better, unless the user insists on a copy.
-pub(crate) fn short_of_preferred<'a>(plan: &'a Plan, found: &BTreeMap<Tool, Installed>) -> BTreeMap<Tool, &'a Need> {
+pub fn short_of_preferred<'a>(plan: &'a Plan, found: &BTreeMap<Tool, Installed>) -> BTreeMap<Tool, &'a Need> {
     first_need_where(plan, |tool, need| match found.get(&tool) {
         None => true,
         Some(_) if probe::variable(&setting(tool)).is_some() => false,
@@ -117,7 +117,7 @@ fn first_need_where(plan: &Plan, test: impl Fn(Tool, &Need) -> bool) -> BTreeMap
 
 /// A copy of a tool that this host has, and that the build will not use.
 #[derive(Debug, Serialize)]
-pub(crate) struct PassedOver {
+pub struct PassedOver {
     pub tool: Tool,
     pub version: String,
     pub path: Option<Utf8PathBuf>,
@@ -125,7 +125,7 @@ pub(crate) struct PassedOver {
 }
 
 /// Every other version of each chosen tool. This examines all copies, and so is slower than [`discover`].
-pub(crate) fn passed_over(plan: &Plan, chosen: &BTreeMap<Tool, Installed>) -> Vec<PassedOver> {
+pub fn passed_over(plan: &Plan, chosen: &BTreeMap<Tool, Installed>) -> Vec<PassedOver> {
     let mut others = Vec::new();
     for (tool, needs) in needs(plan) {
         let mut seen: Vec<Dotted> = chosen.get(&tool).map(|copy| copy.version.clone()).into_iter().collect();

@@ -12,12 +12,13 @@ use crate::{
     util::{
         files::{self, Lock},
         progress::Progress,
+        retry::{Again, Failure, Retry},
     },
 };
 
 /// Written last. A conda prefix cannot be moved, so it cannot be renamed into place.
 const FINISHED: &str = "slipway-installed";
-const RETRY_PAUSES: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
+const RETRY: Retry = Retry::new(4, Duration::from_secs(1));
 /// What micromamba says when the channel lacks a package, which no new try would change.
 const NO_SUCH_PACKAGE: &str = "Could not solve for environment specs";
 
@@ -53,8 +54,7 @@ pub fn install(
 /// micromamba fails when another one is writing to the package cache that they share, so it gets several tries.
 fn create(micromamba: &Utf8Path, prefix: &Utf8Path, packages: &[String], progress: &dyn Progress) -> Result<()> {
     let sh = Shell::new()?;
-    let mut pauses = RETRY_PAUSES.iter();
-    loop {
+    RETRY.run(progress, || {
         files::remove(prefix)?;
         let create = cmd!(
             sh,
@@ -64,10 +64,12 @@ fn create(micromamba: &Utf8Path, prefix: &Utf8Path, packages: &[String], progres
         if output.status.success() {
             return Ok(());
         }
-        let failure = format!("micromamba failed: {}", probe::last_words(&output));
         let is_final = probe::both_streams(&output).contains(NO_SUCH_PACKAGE);
-        let Some(pause) = pauses.next().filter(|_| !is_final) else { bail!(failure) };
-        progress.warn(&format!("{failure}\ntrying again in {} s", pause.as_secs()));
-        std::thread::sleep(*pause);
-    }
+        bail!(Failure {
+            cause: format!("micromamba failed: {}", probe::last_words(&output)),
+            advice: "check that it can reach conda-forge".to_owned(),
+            again: if is_final { Again::Never } else { Again::Soon },
+            status: None,
+        })
+    })
 }

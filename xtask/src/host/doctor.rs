@@ -129,7 +129,7 @@ fn foreign_arch(target: &TargetPlan) -> Option<&Arch> {
 }
 
 /// The problem of a cross target that Bazel would build for this host.
-pub(crate) fn check_platform(target: &TargetPlan) -> Option<Check> {
+pub fn check_platform(target: &TargetPlan) -> Option<Check> {
     let (os, name) = (target.os, foreign_arch(target).filter(|_| target.lacks_platform)?.name_on(target.os));
     let fix = format!(
         "give its flags under `platforms.{os}.{name}`; Linux, Windows and Android can use `toolchain: generated`"
@@ -158,7 +158,7 @@ fn check_sysroot(needed: &Sysroot, site: &Site<'_>) -> Check {
 
 fn check_bazel(plan: &Plan, site: &Site<'_>) -> Check {
     let wanted = &plan.bazel;
-    match bazel::find_for(plan) {
+    match bazel::find(plan) {
         Ok(Some(found)) if found.version == *wanted => {
             Check::new("bazel", State::Ok, format!("{wanted} at {}", found.program))
         }
@@ -175,7 +175,7 @@ fn check_bazel(plan: &Plan, site: &Site<'_>) -> Check {
             Some(fix) => Check::new("bazel", State::Problem, format!("{wanted} is not installed")).fix(fix),
         },
         Err(error) => {
-            Check::new("bazel", State::Problem, format!("{error:#}")).fix(format!("mend or unset {}", bazel::SETTING))
+            Check::new("bazel", State::Problem, format!("{error:#}")).fix(format!("fix or unset {}", bazel::SETTING))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The command that mends a missing or wrong tool.
+//! The command that fixes a missing or wrong tool.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +18,7 @@ pub fn fix(tool: Tool, need: &Need) -> String {
     let by_host = |apt: &str, brew: &str, winget: &str| match Os::HOST {
         Os::Windows => format!("run `winget install {winget}`"),
         Os::Macos => format!("run `brew install {brew}`"),
-        _ => format!("run `sudo apt-get install {apt}`"),
+        Os::Linux | Os::Ios | Os::Android => format!("run `sudo apt-get install {apt}`"),
     };
     match tool {
         Tool::Llvm | Tool::Clang => by_host(&format!("clang-{0} lld-{0} llvm-{0}", major(19)), "llvm lld", "LLVM.LLVM"),

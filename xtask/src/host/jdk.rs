@@ -54,7 +54,7 @@ pub(super) fn version_in_file_name(name: &str) -> Option<Dotted> {
     let system = match Os::HOST {
         Os::Macos => "macosx",
         Os::Windows => "win",
-        other => other.as_str(),
+        Os::Linux | Os::Ios | Os::Android => "linux",
     };
     let processor = if Cpu::host()? == Cpu::Arm64 { "aarch64" } else { "x64" };
     let (version, rest) = name.split_once("-ca-jdk")?.1.split_once('-')?;

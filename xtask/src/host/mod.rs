@@ -3,23 +3,22 @@
 pub mod android;
 pub mod bazel;
 mod bazel_conda;
-pub(crate) mod bazel_release;
+pub mod bazel_release;
 mod choice;
 mod conda;
 mod copies;
 pub mod doctor;
-pub(crate) mod downloadable;
+pub mod downloadable;
 mod fixes;
-pub(crate) mod jdk;
+pub mod jdk;
 pub mod llvm;
-pub(crate) mod ndk;
+pub mod ndk;
 mod probe;
-pub(crate) mod sysroot;
+pub mod sysroot;
 mod windows;
 mod xcode;
 
-pub use self::choice::{Fit, discover, fit, needs, unmet};
-pub(crate) use self::choice::{PassedOver, passed_over, short_of_preferred};
+pub use self::choice::{Fit, PassedOver, discover, fit, needs, passed_over, short_of_preferred, unmet};
 use crate::recipe::matrix::Tool;
 
 /// The variable with which a user insists on one copy of a tool: `SLIPWAY_NDK`.

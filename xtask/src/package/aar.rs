@@ -25,7 +25,7 @@ const MAX_TEXT_BYTES: u64 = 1 << 20;
 const SHOWN_LINES: usize = 12;
 
 /// Fails for a path that the source lacks.
-pub(crate) fn check_parts(parts: &AarParts, tree: &Utf8Path) -> Result<()> {
+pub fn check_parts(parts: &AarParts, tree: &Utf8Path) -> Result<()> {
     let java = parts.java.iter().filter_map(|it| if let JavaSources::Path(path) = it { Some(path) } else { None });
     let keys: [(&str, Vec<&RelPath>); 4] = [
         ("manifest", parts.manifest.iter().collect()),
@@ -42,7 +42,7 @@ pub(crate) fn check_parts(parts: &AarParts, tree: &Utf8Path) -> Result<()> {
 }
 
 /// Compiles `sources` and the Java files that `parts` names by path. Returns their jar, which is in `folder`.
-pub(crate) fn classes(
+pub fn classes(
     target: &TargetPlan,
     parts: &AarParts,
     tree: &Utf8Path,
@@ -153,7 +153,7 @@ fn assemble(inputs: &Inputs<'_>, parts: &AarParts, library: &Library<'_>, rename
     if has_jni || !parts.headers.is_empty() {
         let listed = if parts.headers.is_empty() { &inputs.target.headers } else { &parts.headers };
         let sources = headers::Sources { tree: inputs.tree, interfaces: inputs.interfaces };
-        let collected = headers::collect_from(&sources, listed, &inputs.rules(), &mut Vec::new())?;
+        let collected = headers::collect(&sources, listed, &inputs.rules(), &mut Vec::new())?;
         aar.add_all(&rel("headers")?, collected.entries)?;
     }
     let rules = parts.proguard.iter().map(|file| files::read_text(&file.under(inputs.tree), MAX_TEXT_BYTES));

@@ -163,7 +163,7 @@ fn groups<'a>(inputs: &Inputs<'_>, library: &Library<'a>) -> Result<BTreeMap<&'s
         let folder = match (inputs.target.os, arch.simulator) {
             (Os::Ios, true) => SIMULATOR_FOLDER,
             (Os::Ios, false) => "lib/ios",
-            _ => "lib",
+            (Os::Macos | Os::Linux | Os::Windows | Os::Android, _) => "lib",
         };
         let built = library.built.iter().find(|built| built.arch.is_none_or(|built| built == arch));
         let built = built.with_context(|| format!("it was not built for {arch}"))?;

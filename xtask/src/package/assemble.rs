@@ -55,36 +55,28 @@ pub struct Assembled {
     /// The archive paths of each of the target's libraries. For a framework, of its binaries.
     pub members: Vec<Vec<String>>,
     pub dependencies: Vec<Dependency>,
+    /// The headers that consumers include, from `include/`.
+    pub entry_headers: Vec<RelPath>,
     /// What the maintainer should be told.
     pub warnings: Vec<String>,
 }
 
-pub(crate) struct Packaged {
-    pub assembled: Assembled,
-    /// The headers that consumers include, from `include/`.
-    pub entry_headers: Vec<RelPath>,
-}
-
 pub fn assemble(inputs: &Inputs<'_>) -> Result<Assembled> {
-    Ok(assemble_with(inputs)?.assembled)
-}
-
-pub(crate) fn assemble_with(inputs: &Inputs<'_>) -> Result<Packaged> {
     let interfaces = inputs.interfaces;
     let mut out = Assembled::default();
     out.entries.add_file(rel("LICENSE")?, &license_file(inputs.plan, inputs.tree)?)?;
     let sources = headers::Sources { tree: inputs.tree, interfaces };
-    let headers = headers::collect_from(&sources, &inputs.target.headers, &inputs.rules(), &mut out.warnings)?;
+    let headers = headers::collect(&sources, &inputs.target.headers, &inputs.rules(), &mut out.warnings)?;
     out.entries.add_all(&rel("include")?, headers.entries)?;
     let linkable = libraries::place(inputs, &mut out)?;
     if inputs.target.os.is_desktop() {
         consumers::describe(inputs, &linkable, interfaces, !headers.entry_headers.is_empty(), &mut out.entries)?;
     }
     notices::add(inputs, &mut out)?;
-    Ok(Packaged { assembled: out, entry_headers: headers.entry_headers })
+    Ok(Assembled { entry_headers: headers.entry_headers, ..out })
 }
 
-pub(crate) fn license_file(plan: &Plan, tree: &Utf8Path) -> Result<Utf8PathBuf> {
+pub fn license_file(plan: &Plan, tree: &Utf8Path) -> Result<Utf8PathBuf> {
     let file = plan.license_file.under(tree);
     ensure!(file.is_file(), "the source has no `{}`; name its licence in `upstream.license_file`", plan.license_file);
     Ok(file)

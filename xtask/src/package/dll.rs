@@ -34,7 +34,7 @@ pub fn rename(
 /// As [`rename`], for a DLL that is loaded but never linked.
 ///
 /// The loader ignores the name that a DLL gives itself, so that name alone is not worth a signature.
-pub(crate) fn rename_plugin(
+pub fn rename_plugin(
     file: &Content,
     name: &str,
     renames: &Renames,

@@ -19,7 +19,7 @@ use crate::{
 
 pub const PRIVACY_MANIFEST: &str = "PrivacyInfo.xcprivacy";
 /// Holds the hashes of a signed framework's files.
-pub(crate) const SIGNATURE_FOLDER: &str = "_CodeSignature";
+pub const SIGNATURE_FOLDER: &str = "_CodeSignature";
 
 #[derive(Debug, Clone)]
 pub struct Framework {
@@ -116,7 +116,7 @@ impl Framework {
         let (platform, min_os_key) = match (os, simulator) {
             (Os::Ios, false) => ("iPhoneOS", "MinimumOSVersion"),
             (Os::Ios, true) => ("iPhoneSimulator", "MinimumOSVersion"),
-            _ => ("MacOSX", "LSMinimumSystemVersion"),
+            (Os::Macos | Os::Linux | Os::Windows | Os::Android, _) => ("MacOSX", "LSMinimumSystemVersion"),
         };
         for (key, value) in [
             ("CFBundleExecutable", self.name.as_str()),

@@ -123,7 +123,7 @@ fn elf_or_static(
                 format!("lib/{}/{}", arch.cpu.android_abi(), library.name)
             }
             (Os::Android, None, _) => bail!("one file cannot serve several ABIs; put `{{arch}}` in its `member`"),
-            _ => format!("lib/{}", library.name),
+            (Os::Linux | Os::Windows | Os::Macos | Os::Ios, ..) => format!("lib/{}", library.name),
         };
         let mut content = Content::File(built.file.clone());
         let bytes = if library.kind == LibraryKind::Shared { content.read()? } else { Vec::new() };
@@ -143,7 +143,7 @@ fn program(inputs: &Inputs<'_>, library: &Library<'_>, renames: &Renames, out: &
     let file = &library.built[0].file;
     let content = match inputs.target.os {
         Os::Windows => with_renamed_dlls(inputs, file, library.original_name, renames, &mut out.warnings)?,
-        _ => Content::File(file.clone()),
+        Os::Linux | Os::Macos | Os::Ios | Os::Android => Content::File(file.clone()),
     };
     let needs_extension = inputs.target.os == Os::Windows && !library.name.ends_with(".exe");
     let path = format!("bin/{}{}", library.name, if needs_extension { ".exe" } else { "" });

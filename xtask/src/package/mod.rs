@@ -2,34 +2,33 @@
 //!
 //! Each is first laid out as a list of entries, and then written as an archive that is the same bytes on every host.
 
-pub(crate) mod aar;
+pub mod aar;
 mod apple;
 mod assemble;
-pub(crate) mod bundle;
+pub mod bundle;
 mod consumers;
-pub(crate) mod debug;
-pub(crate) mod dll;
+pub mod debug;
+pub mod dll;
 pub mod framework;
-pub(crate) mod header_check;
+pub mod header_check;
 pub mod headers;
 mod libraries;
-pub(crate) mod notices;
-pub(crate) mod rename;
-pub(crate) mod sign;
+pub mod notices;
+pub mod rename;
+pub mod sign;
 
-use std::io::{BufWriter, Seek};
+use std::io::{self, BufReader, Seek};
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 
-pub(crate) use self::assemble::{Packaged, assemble_with, license_file};
 pub use self::{
-    assemble::{Assembled, Inputs, assemble},
+    assemble::{Assembled, Inputs, assemble, license_file},
     libraries::bare_name,
     notices::NOTICES,
 };
-pub use crate::released::once_in_package::*;
 use crate::{
+    formats::archive::{Container, Entries},
     store::dist::Asset,
     util::{digest::Hashing, files},
 };
@@ -41,9 +40,10 @@ pub fn write(entries: &Entries, path: &Utf8Path) -> Result<Asset> {
     let container = Container::of(path)?;
     let name = path.file_name().with_context(|| format!("`{path}` has no file name"))?.to_owned();
     files::write_with(path, |file| {
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, Hashing::new(file));
-        container.write(entries, &mut out)?;
-        let (file, sha256) = out.into_inner().map_err(|error| error.into_error())?.finish();
-        Ok(Asset { name, sha256, size: file.stream_position()? })
+        container.write(entries, file)?;
+        file.rewind()?;
+        let mut hashing = Hashing::new(io::sink());
+        let size = io::copy(&mut BufReader::with_capacity(BUFFER_BYTES, file), &mut hashing)?;
+        Ok(Asset { name, sha256: hashing.finish().1, size })
     })
 }

@@ -15,7 +15,7 @@ pub const NOTICES: &str = "THIRD_PARTY_NOTICES.txt";
 const PAGE_WIDTH: usize = 79;
 
 /// One linked project, with all that is known of its licence.
-pub(crate) struct Notice {
+pub struct Notice {
     dependency: Dependency,
     texts: Vec<String>,
 }
@@ -37,7 +37,7 @@ pub fn add(inputs: &Inputs<'_>, out: &mut Assembled) -> Result<()> {
 }
 
 /// A notice for each linked repository, in the order of their names.
-pub(crate) fn gather(packaging: &Packaging, linked: &[Linked], tree: &Utf8Path) -> Result<Vec<Notice>> {
+pub fn gather(packaging: &Packaging, linked: &[Linked], tree: &Utf8Path) -> Result<Vec<Notice>> {
     let mut linked: Vec<&Linked> = linked.iter().collect();
     linked.sort();
     linked.dedup_by_key(|linked| &linked.repository);
@@ -57,7 +57,7 @@ pub(crate) fn gather(packaging: &Packaging, linked: &[Linked], tree: &Utf8Path) 
 }
 
 /// Names the projects whose licence is unknown.
-pub(crate) fn warning(notices: &[Notice]) -> Option<String> {
+pub fn warning(notices: &[Notice]) -> Option<String> {
     let unknown = notices.iter().filter(|notice| notice.texts.is_empty() && notice.dependency.license.is_none());
     let names = text::list(unknown.map(|notice| &notice.dependency.name));
     (!names.is_empty()).then(|| {

@@ -28,18 +28,9 @@ pub enum Existing {
 }
 
 /// Writes every file of `input` into `out`, or none.
+///
+/// With `signing`, that matrix's commands for `dll` sign each DLL or program that was changed.
 pub fn rename_folder(
-    input: &Utf8Path,
-    renames: &Renames,
-    out: &Utf8Path,
-    existing: Existing,
-    progress: &dyn Progress,
-) -> Result<Vec<Renamed>> {
-    rename_and_sign(input, renames, out, existing, None, progress)
-}
-
-/// As [`rename_folder`]. With `signing`, that matrix's commands for `dll` sign each DLL or program that was changed.
-pub(crate) fn rename_and_sign(
     input: &Utf8Path,
     renames: &Renames,
     out: &Utf8Path,

@@ -41,17 +41,8 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// Takes the plan's targets, in every profile that was built. Each must be from exactly the plan's recipe.
-    pub fn assemble(plan: &Plan, folder: &ReleaseFolder, contents: Contents, progress: &dyn Progress) -> Result<Self> {
-        let mut why_stale = |record: &TargetRecord| {
-            let is_stale = record.recipe != plan.recipe;
-            Ok(is_stale.then(|| format!("{} was built from another recipe; build it again", label(record))))
-        };
-        Self::assemble_checked(plan, folder, contents, &mut why_stale, progress)
-    }
-
-    /// As [`Self::assemble`], where `why_stale` judges whether each target is current.
-    pub(crate) fn assemble_checked(
+    /// Takes the plan's targets, in every profile that was built. `why_stale` judges whether each is current.
+    pub fn assemble(
         plan: &Plan,
         folder: &ReleaseFolder,
         contents: Contents,

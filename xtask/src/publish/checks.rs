@@ -58,7 +58,7 @@ fn target_problems(plan: &Plan, manifest: &Manifest) -> Vec<String> {
     for record in &manifest.targets {
         let target = label(record);
         if !record.audit.passed {
-            problems.push(format!("{target} did not pass its audit; mend it or waive the finding, and build it again"));
+            problems.push(format!("{target} did not pass its audit; fix it or waive the finding, and build it again"));
         }
         if record.release != plan.release {
             problems.push(format!("{target} was built as {}, not {}; build it again", record.release, plan.release));

@@ -10,11 +10,14 @@ use serde_json::{Value, json};
 use super::{
     Job,
     candidate::File,
-    github::{GitHub, RemoteAsset, RemoteRelease, Retry},
+    github::{GitHub, RemoteAsset, RemoteRelease},
     other_drafts::Attachments,
     ownership::{self, TakenByAnotherRun},
 };
-use crate::{store::dist, util::text};
+use crate::{
+    store::dist,
+    util::{retry::Retry, text},
+};
 
 pub(super) struct Draft<'a> {
     job: &'a Job<'a>,
@@ -80,7 +83,9 @@ impl<'a> Draft<'a> {
             }
             match (surplus.first(), missing.into_iter().next()) {
                 (Some(asset), _) => self.delete(asset)?,
-                (None, Some(file)) => self.upload(retries.entry(file.asset.name.clone()).or_default(), file)?,
+                (None, Some(file)) => {
+                    self.upload(retries.entry(file.asset.name.clone()).or_insert(self.github.retry), file)?
+                }
                 (None, None) => return Ok(attached_by_hand),
             }
         }
@@ -91,11 +96,11 @@ impl<'a> Draft<'a> {
         let mut fields = fields(self.job, notes, target_commitish);
         fields["draft"] = false.into();
         fields["make_latest"] = latest.to_string().into();
-        if self.remote.is_on_gitea() && self.remote.notes() == notes {
+        if self.github.server.is_gitea() && self.remote.notes() == notes {
             // Should this request be held up until another build has taken the draft over, its notes must stay.
             fields["body"] = Value::Null;
         }
-        let mut retry = Retry::default();
+        let mut retry = self.github.retry;
         loop {
             self.fill()?;
             let failure = match self.github.update_release(&self.remote, &fields) {
@@ -105,7 +110,7 @@ impl<'a> Draft<'a> {
                 }
                 Err(failure) => failure,
             };
-            self.github.wait(&mut retry, failure)?;
+            retry.wait(failure, self.job.progress)?;
             // If only the answer was lost, an immutable release would refuse the same request again.
             let current = self.github.release(self.remote.id)?;
             if !current.draft {
@@ -209,7 +214,7 @@ impl<'a> Draft<'a> {
         // A file that was sent and is missing again did not arrive whole, which counts as a failed try.
         if let Some(place) = self.sent.iter().position(|(earlier, _)| earlier.asset.name == *name) {
             self.sent.remove(place);
-            return self.github.wait(retry, GitHub::damaged(&file.asset));
+            return retry.wait(self.github.damaged(&file.asset), self.job.progress);
         }
         self.job.progress.step(&format!("uploading {name} ({})", text::size(file.asset.size)));
         match self.github.upload(&self.remote, &file.path, &file.asset) {
@@ -218,7 +223,7 @@ impl<'a> Draft<'a> {
                 self.sent.push((file, stored));
                 Ok(())
             }
-            Err(failure) => self.github.wait(retry, failure),
+            Err(failure) => retry.wait(failure, self.job.progress),
         }
     }
 

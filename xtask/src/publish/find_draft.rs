@@ -6,15 +6,16 @@ use std::{
 };
 
 use anyhow::{Result, bail};
+use reqwest::StatusCode;
 
 use super::{
     History, Job,
     draft::{self, Draft},
-    github::{GitHub, RemoteAsset, RemoteRelease, Retry},
+    github::{GitHub, RemoteAsset, RemoteRelease},
     other_drafts,
     ownership::{self, Owner, TakenByAnotherRun},
 };
-use crate::store::dist;
+use crate::{store::dist, util::retry::Failure};
 
 /// Takes up a draft that is this build's or nobody's, or else starts one. Where the server allows one draft of a
 /// tag, another build's is taken over once it has not changed for `takeover_after`.
@@ -28,7 +29,7 @@ pub(super) fn open<'a>(
 ) -> Result<Draft<'a>> {
     let tag = job.settings.tag(job.candidate.release());
     let mut drafts: Vec<RemoteRelease> = history.drafts(&tag).cloned().collect();
-    let mut retry = Retry::default();
+    let mut retry = github.retry;
     loop {
         let remote = if let Some(usable) = usable(job, github, &drafts)? {
             job.progress.step(&format!("finishing the draft of {tag}"));
@@ -37,12 +38,13 @@ pub(super) fn open<'a>(
             job.progress.step(&format!("starting a draft of {tag}"));
             match (github.create_release(&draft::fields(job, notes, target_commitish)), drafts.first()) {
                 (Ok(created), _) => created,
-                (Err(failure), Some(only)) if failure.is_conflict() => {
+                // Gitea's answer to a second release of one tag.
+                (Err(failure), Some(only)) if Failure::status_of(&failure) == Some(StatusCode::CONFLICT) => {
                     let names = take_over(job, github, only, takeover_after)?;
                     return Ok(Draft::new(job, github, only.clone(), names, Default::default()));
                 }
                 (Err(failure), _) => {
-                    github.wait(&mut retry, failure)?;
+                    retry.wait(failure, job.progress)?;
                     // The answer may have been lost after the draft was made, or another run may have been first.
                     let history = History::read(github, job.settings)?;
                     if history.published(job.candidate.release()).is_some() {

@@ -92,7 +92,7 @@ impl History {
     }
 
     /// Downloads into `folder` one asset of the release before this one, if that has it.
-    pub(crate) fn download_previous(
+    pub fn download_previous(
         &self,
         github: &GitHub,
         release: &Release,

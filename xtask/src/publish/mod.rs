@@ -10,12 +10,11 @@ mod exports;
 mod find_draft;
 mod github;
 mod history;
-mod maven;
 mod notes;
-mod npm;
 mod other_drafts;
 mod outcome;
 mod ownership;
+pub mod registry;
 mod sbom;
 mod tag;
 
@@ -25,24 +24,19 @@ use anyhow::{Result, bail, ensure};
 
 pub use self::{
     candidate::{Candidate, Contents},
-    github::{GitHub, Pace, Server, Token},
+    github::{GitHub, Server, Token},
     history::History,
-    npm::{NpmOutcome, Registry},
     outcome::{Outcome, State},
-};
-use self::{draft::Draft, exports::ExportChanges, github::RemoteRelease, ownership::TakenByAnotherRun};
-pub(crate) use self::{
-    maven::{Maven, MavenCredentials},
     tag::check_tag,
 };
-pub use crate::released::once_in_publish::*;
+use self::{draft::Draft, exports::ExportChanges, github::RemoteRelease, ownership::TakenByAnotherRun};
 use crate::{
     recipe::matrix::Publishing,
     util::{error::describe, progress::Progress, text},
 };
 
 /// How long another build's draft must stay unchanged before its run counts as dead, on a server that allows no second.
-pub(crate) const TAKEOVER_AFTER: Duration = Duration::from_secs(30);
+pub const TAKEOVER_AFTER: Duration = Duration::from_secs(30);
 
 /// What the maintainer decides.
 #[derive(Debug, Clone, Default)]
@@ -62,12 +56,7 @@ pub struct Job<'a> {
 }
 
 /// Draft, upload, check, publish. Safe to run again after any interruption, and beside another run for the same tag.
-pub fn publish(job: &Job, github: &GitHub) -> Result<Outcome> {
-    publish_with(job, github, TAKEOVER_AFTER)
-}
-
-/// As [`publish`], with another wait in place of [`TAKEOVER_AFTER`].
-pub(crate) fn publish_with(job: &Job, github: &GitHub, takeover_after: Duration) -> Result<Outcome> {
+pub fn publish(job: &Job, github: &GitHub, takeover_after: Duration) -> Result<Outcome> {
     let history = History::read(github, job.settings)?;
     if let Some(existing) = find_published(job, github, &history)? {
         return accept_published(job, github, &history, &existing);
@@ -215,7 +204,7 @@ fn confirm_same(job: &Job, github: &GitHub, history: &History, existing: &Remote
 }
 
 /// Whether the release is published, with this build's files.
-pub(crate) fn is_published(job: &Job, github: &GitHub) -> Result<bool> {
+pub fn is_published(job: &Job, github: &GitHub) -> Result<bool> {
     match History::read(github, job.settings)?.published(job.candidate.release()) {
         Some(existing) => Ok(files_not_in(job, github, existing)?.is_empty()),
         None => Ok(false),

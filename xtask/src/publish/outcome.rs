@@ -1,8 +1,9 @@
 //! What a publish, or its rehearsal, reports.
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 
-use super::{Job, NpmOutcome, maven::MavenOutcome, npm::NpmOutcomes};
+use super::{Job, registry};
 use crate::{formats::version::Release, store::dist::Asset};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -28,11 +29,12 @@ pub struct Outcome {
     /// The assets that this run sent.
     pub uploaded: Vec<String>,
     pub notes: String,
-    /// The main Unity package.
-    pub npm: Option<NpmOutcome>,
-    /// Every Unity package, in the order of their pushes.
-    pub(crate) npm_packages: Vec<NpmOutcome>,
-    pub(crate) maven: Option<MavenOutcome>,
+    /// Each registry's fields.
+    #[serde(flatten)]
+    pub(super) registries: Map<String, Value>,
+    /// What became of each package in them.
+    #[serde(skip)]
+    pub packages: Vec<String>,
 }
 
 impl Outcome {
@@ -47,13 +49,17 @@ impl Outcome {
             assets: job.candidate.files().iter().map(|file| file.asset.clone()).collect(),
             uploaded: Vec::new(),
             notes: String::new(),
-            npm: None,
-            npm_packages: Vec::new(),
-            maven: None,
+            registries: registry::ALL.iter().flat_map(|kind| fields((kind.unused)())).collect(),
+            packages: Vec::new(),
         }
     }
 
-    pub(crate) fn set_npm(&mut self, NpmOutcomes { main, all }: NpmOutcomes) {
-        (self.npm, self.npm_packages) = (Some(main), all);
+    pub fn add(&mut self, report: registry::Report) {
+        self.registries.extend(fields(report.json));
+        self.packages.extend(report.lines);
     }
+}
+
+fn fields(object: Value) -> Map<String, Value> {
+    object.as_object().cloned().unwrap_or_default()
 }

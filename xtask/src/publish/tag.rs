@@ -9,7 +9,7 @@ use super::{GitHub, History, Job, github::RemoteRelease};
 use crate::{formats::version::Release, recipe::matrix::Publishing};
 
 /// Fails if the release is still to be published, and its tag exists at another commit than `commit`.
-pub(crate) fn check_tag(github: &GitHub, settings: &Publishing, release: &Release, commit: Option<&str>) -> Result<()> {
+pub fn check_tag(github: &GitHub, settings: &Publishing, release: &Release, commit: Option<&str>) -> Result<()> {
     let is_published = History::read(github, settings)?.published(release).is_some();
     if let (Some(commit), false) = (commit, is_published) {
         exists_at(github, &settings.tag(release), commit)?;

@@ -25,7 +25,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Amended {
+pub struct Amended {
     /// The patch's own files that were written.
     pub written: Vec<Utf8PathBuf>,
     /// The edited files of the source.
@@ -33,7 +33,7 @@ pub(crate) struct Amended {
 }
 
 /// Rewrites the patch's diff and added files, so that the tree's patches give the edited files.
-pub(crate) fn amend(matrix: &Matrix, patch: &Patch, work: &mut WorkTree, downloads: &Downloads) -> Result<Amended> {
+pub fn amend(matrix: &Matrix, patch: &Patch, work: &mut WorkTree, downloads: &Downloads) -> Result<Amended> {
     let tree = &mut work.tree;
     let is_in_tree = |other: &&Patch| tree.state.ledger.patches.contains(&other.id);
     let sequence: Vec<&Patch> = matrix.patches.iter().filter(is_in_tree).collect();

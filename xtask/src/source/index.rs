@@ -6,15 +6,10 @@ use anyhow::Result;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    binary_index,
-    content::{Fingerprint, Listing},
-};
+use super::content::{Fingerprint, Listing};
 use crate::util::files;
 
 const FILE: &str = "index.json";
-/// Where Slipway 0.1.0 keeps the index.
-const BINARY_FILE: &str = "index";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
@@ -53,16 +48,11 @@ impl Index {
 
     /// `None` if it is missing or damaged.
     pub fn load(home: &Utf8Path) -> Option<Self> {
-        if let Ok(bytes) = std::fs::read(home.join(BINARY_FILE)) {
-            let (source, listing) = binary_index::parse(&bytes)?;
-            return Some(Self::new(source, listing));
-        }
         serde_json::from_slice(&std::fs::read(home.join(FILE)).ok()?).ok()
     }
 
     pub fn save(&self, home: &Utf8Path) -> Result<()> {
-        files::write(&home.join(FILE), serde_json::to_vec(self)?)?;
-        files::remove(&home.join(BINARY_FILE))
+        files::write(&home.join(FILE), serde_json::to_vec(self)?)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {

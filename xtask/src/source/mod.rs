@@ -14,7 +14,6 @@
 
 mod amend;
 mod apply_diff;
-mod binary_index;
 mod check;
 mod cherry_pick;
 mod content;
@@ -39,20 +38,16 @@ mod unpack;
 mod walk;
 mod work_tree;
 
-pub(crate) use self::git::run as run_git;
-pub(crate) use self::{
-    amend::{Amended, amend},
-    content::make_link,
-    origin::{Hashed, ProjectFolders, resolve_for_plan},
-    unpack::unpack,
-};
 pub use self::{
-    check::{Checked, FetchRepository, PatchState, check},
+    amend::{Amended, amend},
+    check::{Checked, PatchState, check},
     cherry_pick::prefetch,
+    content::make_link,
     draft::{Draft, Saved},
     edits::unsaved_edits,
-    git::tags,
-    layout::{EDITS_FOLDER, is_slot, slot, slot_lock, tree_path},
-    origin::{Resolved, repository_key, resolve},
+    git::{run as run_git, tags},
+    layout::{is_slot, slot, tree_path},
+    origin::{Hashed, ProjectFolders, Resolved, resolve, resolve_for_plan},
+    unpack::unpack,
     work_tree::WorkTree,
 };

@@ -26,27 +26,22 @@ impl Resolved {
     }
 }
 
-/// As [`Resolved::key`], for a folder that Bazel reads where it is, through any links.
-pub fn repository_key(folder: &Utf8Path) -> Result<String> {
-    Origin::Folder(Folder::of_repository(folder)?.into()).key()
-}
-
 /// Finds out what a source holds. A pinned archive is not downloaded for this.
 pub fn resolve(source: &Source, downloads: &Downloads) -> Result<Resolved> {
     resolve_without(source, &OwnFiles::of_cache(downloads.cache)?, downloads)
 }
 
 /// As [`resolve`], but a folder is taken without the project's releases: those in `dist`, and those in `out`.
-pub(crate) fn resolve_for_plan(plan: &Plan, out: Option<&Utf8Path>, downloads: &Downloads) -> Result<Resolved> {
+pub fn resolve_for_plan(plan: &Plan, out: Option<&Utf8Path>, downloads: &Downloads) -> Result<Resolved> {
     resolve_without(&plan.source, &OwnFiles::of_project(plan, out, downloads.cache)?, downloads)
 }
 
 /// Hashes folders that a project names, without the project's own releases.
-pub(crate) struct ProjectFolders(OwnFiles);
+pub struct ProjectFolders(OwnFiles);
 
 /// Two hashes of one file or folder.
 #[derive(Clone)]
-pub(crate) struct Hashed {
+pub struct Hashed {
     /// The same on every host.
     pub content: String,
     /// For cache keys. It also tells a link or a program from a plain file.

@@ -186,7 +186,7 @@ impl<'a> Overlay<'a> {
         let same_name = self.tree.state.index.paths().filter(|other| name_of(other) == name && self.has(other));
         match same_name.min_by_key(|other| strsim::levenshtein(other, path)) {
             Some(other) => format!("the source has no file `{path}`; did you mean `{other}`?"),
-            None => format!("the source has no file `{path}`; mend the path, or narrow the patch's `when.version`"),
+            None => format!("the source has no file `{path}`; fix the path, or narrow the patch's `when.version`"),
         }
     }
 }

@@ -35,7 +35,7 @@ pub fn apply(replace: &Replace, file: &[u8], maybe_fixed: bool) -> Result<Outcom
     }
 
     let Some(doubt) = edit.reason_to_doubt_fix(file) else { return Ok(Outcome::AlreadyFixed) };
-    let mut message = format!("`{name}` does not have {find:?}; mend `find`, or narrow the patch's `when.version`");
+    let mut message = format!("`{name}` does not have {find:?}; fix `find`, or narrow the patch's `when.version`");
     if maybe_fixed {
         message += &format!("\n  `maybe_fixed` needs a sign of the fix, but {doubt}");
     }

@@ -17,12 +17,12 @@ use crate::{
         interrupt,
         net::{block_on, client, redact},
         progress::{Progress, Unit},
+        retry::{self, Again, Retry},
         text,
     },
 };
 
-/// The pause before each round of tries.
-const PAUSES_MS: [u64; 4] = [0, 250, 1000, 3000];
+const RETRY: Retry = Retry::new(3, Duration::from_millis(500));
 const MAX_BYTES: u64 = 8_000_000_000;
 const BUFFER_BYTES: usize = 128 * 1024;
 
@@ -78,11 +78,7 @@ impl Downloads<'_> {
     /// Goes round the URLs, so that a mirror is tried before a retry.
     fn try_all(&self, urls: &[&str], sha256: &Sha256, partial: &Utf8Path) -> Result<()> {
         let mut mirrors: Vec<Mirror<'_>> = urls.iter().map(|url| Mirror::new(url)).collect();
-        for pause in PAUSES_MS {
-            if !mirrors.iter().any(|mirror| mirror.is_worth_trying) {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(pause));
+        RETRY.run(self.progress, || {
             for mirror in mirrors.iter_mut().filter(|mirror| mirror.is_worth_trying) {
                 let shown = redact(mirror.url);
                 self.progress.step(&format!("downloading {shown}"));
@@ -91,14 +87,14 @@ impl Downloads<'_> {
                     Ok(found) => Failure::WrongBytes(found),
                     Err(failure) => failure,
                 };
-                self.progress.step(&format!("{shown}: {}", failure.describe()));
+                self.progress.detail(&format!("{shown}: {}", failure.describe()));
                 mirror.record(failure);
             }
-        }
-        bail!("cannot download the file with SHA-256 {sha256}:{}", explain(&mirrors))
+            bail!(explain(sha256, &mirrors))
+        })
     }
 
-    /// The outer error is this machine's, such as a full disk; no mirror would mend it.
+    /// The outer error is this machine's, such as a full disk; no mirror would fix it.
     fn try_one(&self, url: &str, partial: &Utf8Path) -> Result<Result<Sha256, Failure>> {
         let mut file = Hashing::new(BufWriter::with_capacity(BUFFER_BYTES, fs_err::File::create(partial)?));
         let failure = match Url::parse(url) {
@@ -155,17 +151,18 @@ fn copy(url: &Url, file: &mut impl Write) -> Result<Option<Failure>> {
 }
 
 /// A line for each mirror, and then what to do.
-fn explain(mirrors: &[Mirror<'_>]) -> String {
-    let mut lines = String::new();
+fn explain(sha256: &Sha256, mirrors: &[Mirror<'_>]) -> retry::Failure {
+    let mut cause = format!("cannot download the file with SHA-256 {sha256}:");
     let mut advice = "check the URL, the network and HTTPS_PROXY, or add a mirror";
     for mirror in mirrors {
         let Some(failure) = &mirror.failure else { continue };
-        lines += &format!("\n  {}: {}", redact(mirror.url), failure.describe());
+        cause += &format!("\n  {}: {}", redact(mirror.url), failure.describe());
         if matches!(failure, Failure::WrongBytes(_)) {
             advice = "check that the URL and the pinned `sha256` belong together; change the pin only if you trust the new file";
         }
     }
-    format!("{lines}\n{advice}")
+    let again = if mirrors.iter().any(|mirror| mirror.is_worth_trying) { Again::Soon } else { Again::Never };
+    retry::Failure { cause, advice: advice.to_owned(), again, status: None }
 }
 
 impl<'a> Mirror<'a> {
@@ -192,8 +189,11 @@ impl Failure {
 
     fn of_status(status: StatusCode) -> Self {
         let why = format!("the server answered {status}");
-        let is_busy = matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
-        if is_busy || status.is_server_error() { Self::Temporary(why) } else { Self::Permanent(why) }
+        if Again::of_answer(status, &Default::default()) == Again::Never {
+            Self::Permanent(why)
+        } else {
+            Self::Temporary(why)
+        }
     }
 
     fn describe(&self) -> String {

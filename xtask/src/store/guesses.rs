@@ -7,7 +7,7 @@ use super::dist::Role;
 use crate::formats::binary::Slice;
 
 /// Whether this is a symbols archive, or a path that leads through one.
-pub(crate) fn is_symbols_archive(path: &str) -> bool {
+pub fn is_symbols_archive(path: &str) -> bool {
     path.contains("-symbols.")
 }
 
@@ -17,7 +17,7 @@ pub(super) fn role_in_bundle(file_name: &str) -> Role {
 }
 
 /// The target whose release archive this is. `prefix` is `<name>-<release>-`.
-pub(crate) fn target_of_archive<'a>(file_name: &'a str, prefix: &str) -> Option<&'a str> {
+pub fn target_of_archive<'a>(file_name: &'a str, prefix: &str) -> Option<&'a str> {
     let rest = file_name.strip_prefix(prefix)?;
     let target = rest.strip_suffix(".tgz").or(rest.strip_suffix(".zip"))?;
     let is_other_asset = ["-symbols", "-debug", ".xcframework"].iter().any(|suffix| target.ends_with(suffix));
@@ -25,7 +25,7 @@ pub(crate) fn target_of_archive<'a>(file_name: &'a str, prefix: &str) -> Option<
 }
 
 /// Whether Slipway could have made this file for a target or a bundle. `stem` is `<name>-<release>`.
-pub(crate) fn is_asset(file_name: &str, stem: &str) -> bool {
+pub fn is_asset(file_name: &str, stem: &str) -> bool {
     let is_archive = [".tgz", ".zip", ".aar"].iter().any(|extension| file_name.ends_with(extension));
     file_name == "Package.swift" || (file_name.starts_with(stem) && is_archive)
 }

@@ -4,5 +4,5 @@ pub mod built;
 pub mod cache;
 pub mod dist;
 pub mod downloads;
-pub(crate) mod guesses;
+pub mod guesses;
 pub mod user_folder;

@@ -74,22 +74,22 @@ impl Drop for Deferral {
 /// Makes the clean-up after Ctrl-C wait. The clean-up takes this lock and never releases it.
 ///
 /// Hold it briefly. Taking it twice on one thread deadlocks.
-pub(crate) struct CleanupLock(MutexGuard<'static, Vec<PathBuf>>);
+pub struct CleanupLock(MutexGuard<'static, Vec<PathBuf>>);
 
 impl CleanupLock {
-    pub(crate) fn acquire() -> Self {
+    pub fn acquire() -> Self {
         Self(TEMPORARY_PATHS.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Releases the lock. Ctrl-C removes this file or folder until the result is dropped.
-    pub(crate) fn remove_on_interrupt(mut self, path: impl AsRef<Path>) -> TemporaryPath {
+    pub fn remove_on_interrupt(mut self, path: impl AsRef<Path>) -> TemporaryPath {
         self.0.push(path.as_ref().to_owned());
         TemporaryPath(path.as_ref().to_owned())
     }
 }
 
 /// A path that Ctrl-C removes. Dropping this takes the [`CleanupLock`], and leaves the path as it is.
-pub(crate) struct TemporaryPath(PathBuf);
+pub struct TemporaryPath(PathBuf);
 
 impl Drop for TemporaryPath {
     fn drop(&mut self) {

@@ -22,7 +22,7 @@ pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = 
 }
 
 /// An indented code block. Unlike a fenced one, it cannot be ended by the text inside it.
-pub(crate) fn block(text: &str) -> String {
+pub fn block(text: &str) -> String {
     text.split(['\n', '\r']).map(|line| format!("    {line}\n")).collect()
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 /// Things that cannot be sorted, since each depends on the next and the last on the first.
 #[derive(Debug)]
-pub(crate) struct Circle(Vec<String>);
+pub struct Circle(Vec<String>);
 
 impl Circle {
     pub fn includes(&self, name: &str) -> bool {
@@ -21,7 +21,7 @@ impl Display for Circle {
 impl std::error::Error for Circle {}
 
 /// Puts each item after those that it `depends_on`, and otherwise keeps their order.
-pub(crate) fn dependencies_first<T: Display>(
+pub fn dependencies_first<T: Display>(
     mut items: Vec<T>,
     depends_on: impl Fn(&T, &T) -> bool,
 ) -> Result<Vec<T>, Circle> {

@@ -48,7 +48,7 @@ pub fn size(bytes: u64) -> String {
 }
 
 /// `+4.6%`, from `old` to `new`.
-pub(crate) fn change(old: u64, new: u64) -> String {
+pub fn change(old: u64, new: u64) -> String {
     format!("{:+.1}%", (new as f64 / old.max(1) as f64 - 1.0) * 100.0)
 }
 

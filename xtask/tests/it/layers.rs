@@ -26,18 +26,17 @@ fn imported_folders(source: &str) -> Vec<String> {
 fn no_folder_imports_a_later_one() {
     let src = root().join("xtask").join("src");
     let lib = fs_err::read_to_string(src.join("lib.rs")).unwrap();
-    let declaration = Regex::new(r"mod (\w+);").unwrap();
+    let declaration = Regex::new(r"(?m)^mod (\w+);").unwrap();
     let order: Vec<String> = declaration.captures_iter(&lib).map(|found| found[1].to_owned()).collect();
     assert!(order.len() > 10, "{order:?}");
 
     let mut upward = Vec::new();
-    for (place, folder) in order.iter().enumerate().filter(|(_, folder)| *folder != "released") {
+    for (place, folder) in order.iter().enumerate() {
         for file in walkdir::WalkDir::new(src.join(folder)).into_iter().map(Result::unwrap) {
             if file.path().extension().is_none_or(|extension| extension != "rs") {
                 continue;
             }
-            // A folder that has a released name passes on that name's list of re-exports.
-            let source = fs_err::read_to_string(file.path()).unwrap().replace("pub use crate::released::once_in_", "");
+            let source = fs_err::read_to_string(file.path()).unwrap();
             let later = imported_folders(&source).into_iter().filter(|name| order[place + 1..].contains(name));
             upward.extend(later.map(|name| format!("{} imports {name}", file.path().display())));
         }

@@ -1,10 +1,9 @@
-//! Runs the `slipway` binary as a user would. `docs/development.md` lists the programs that these need.
+//! Runs the `slipway` binary as a user would. `.ci/install` installs the programs that these need.
 
 mod audit;
 mod build;
 mod bundle;
 mod debug;
-mod dependencies;
 mod diagnose;
 mod install;
 mod layers;

@@ -1,4 +1,4 @@
-//! The tables in `known/`, compiled. docs/diagnose.md describes their keys.
+//! The tables in `known/`, compiled. An entry should match a kind of failure, and not one example of it.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -26,7 +26,7 @@ pub static CAUSES: LazyLock<Table> = LazyLock::new(|| {
     ])
 });
 
-/// Kinds of failure. They are broad, so they are held only against a log's root error.
+/// Kinds of failure. They are broad, so they are compared only with a log's root error.
 pub static FAMILIES: LazyLock<Table> = LazyLock::new(|| {
     Table::of(&[include_str!("known/families-of-bazel.yaml"), include_str!("known/families-of-tools.yaml")])
 });
@@ -34,15 +34,24 @@ pub static FAMILIES: LazyLock<Table> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
+    /// Several entries may share one.
     id: String,
+    /// A regular expression for one line, or a list of which any may match.
     line: Pattern,
+    /// It must also match within what `line` matched.
     and: Option<Pattern>,
+    /// Some line of the same failure must match.
     near: Option<Pattern>,
+    /// None may.
     unless: Option<Pattern>,
+    /// It accounts for the errors around it, as a full disk does.
     #[serde(default)]
     anywhere: bool,
+    /// More time may cure it.
     #[serde(default)]
     transient: bool,
+    /// Here and in `fix`, `${name}` is a named group, for which `name2` and so on stand too. `${repository}` is the
+    /// one being fetched.
     cause: String,
     fix: String,
 }

@@ -1,7 +1,7 @@
 //! Names the cause and the fix of a failed build, from its log. What it knows is in `known/`.
 //!
 //! `lines` cleans the log, and `grammar` gives each line a role. `scan` groups the lines into one `passage` for each
-//! failure, which finds its root error. Only then is the passage held against the `known` causes and families.
+//! failure, which finds its root error. Only then is the passage checked against the `known` causes and families.
 
 mod grammar;
 mod known;
@@ -26,10 +26,10 @@ pub struct Report {
     pub first_error: Option<String>,
     /// The list that the first error introduces, if it ends in a colon.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) details: Vec<String>,
+    pub details: Vec<String>,
     /// Where the first error happened, if Bazel said.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) place: Option<Place>,
+    pub place: Option<Place>,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -21,6 +21,12 @@ pub struct Line {
     pub role: Role,
 }
 
+impl Line {
+    fn is_indented(&self) -> bool {
+        self.text.starts_with(char::is_whitespace)
+    }
+}
+
 /// A heading and the output beneath it, or output that has no heading.
 #[derive(Default)]
 pub struct Passage {
@@ -195,13 +201,18 @@ impl Passage {
                 r"(?i)(^|[\s:])(error|fail(ed|ure)|cannot|can't|couldn't|not|unable|invalid|missing|unknown|denied|no such)[\s:.]",
             ])
         });
-        // A compiler's plain lines are the source that it quotes, and an indented line with flags is the command.
-        let quotes_source = self.lines.iter().any(|line| line.role == Role::Warning);
-        let is_said = |line: &Line| line.role == Role::Plain && !line.text.starts_with(char::is_whitespace);
-        let ran_a_script = self.heading().is_some_and(|heading| heading.contains("Executing genrule"));
-        let is_remark = |line: &Line| line.role == Role::Plain && !quotes_source && !line.text.contains(" -");
-        let trouble = self.find(0, |line| (is_said(line) || is_remark(line)) && TROUBLE.is_match(&line.text));
-        trouble.or_else(|| self.lines.iter().rposition(is_said).filter(|_| ran_a_script && !quotes_source))
+        // Beside a compiler's warning, an indented line is the source that it quotes.
+        let has_warnings = self.lines.iter().any(|line| line.role == Role::Warning);
+        let is_output = |line: &Line| {
+            let is_source_or_command = line.is_indented() && (has_warnings || line.text.contains(" -"));
+            line.role == Role::Plain && !is_source_or_command
+        };
+        if let Some(complaint) = self.find(0, |line| is_output(line) && TROUBLE.is_match(&line.text)) {
+            return Some(complaint);
+        }
+        let ran_a_script = !has_warnings && self.heading().is_some_and(|heading| heading.contains("Executing genrule"));
+        let last_output = self.lines.iter().rposition(|line| is_output(line) && !line.is_indented());
+        last_output.filter(|_| ran_a_script)
     }
 
     fn find(&self, from: usize, is_wanted: impl Fn(&Line) -> bool) -> Option<usize> {

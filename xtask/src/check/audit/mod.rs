@@ -21,7 +21,7 @@ use camino::Utf8Path;
 
 pub use self::{
     csharp::Bindings,
-    diff::{Change, Diff, LibraryDiff, Rename, diff},
+    diff::{Diff, diff},
     links::{Link, Links, Provider},
     package::{Content, Member, Package, Part},
     promises::{Library, MinOs, Promises},
@@ -31,11 +31,6 @@ pub use self::{
     scan::scan,
 };
 use crate::recipe::plan::{Plan, TargetPlan};
-
-/// Audits any file, folder or archive.
-pub fn check(path: &Utf8Path, promises: &Promises) -> Result<Report> {
-    Ok(check_packages(&[scan(path)?], promises, None))
-}
 
 /// Audits a target's finished archive. `members[i]` lists the paths in it that `target.libraries[i]` became.
 pub fn check_target(

@@ -35,20 +35,20 @@ use crate::{
 const MAIN: &str = "int main(void) { return 0; }\n";
 const OPT_OUT: &str = "`link_test: false` in `package.rules` turns this check off";
 
-pub(crate) struct Archive<'a> {
+pub struct Archive<'a> {
     pub entries: &'a Entries,
     /// From `include/`.
     pub entry_headers: &'a [RelPath],
 }
 
 /// The program that the matrix gives, in place of one that only includes the headers.
-pub(crate) fn own_consumer(plan: &Plan, target: &TargetPlan) -> Option<Utf8PathBuf> {
+pub fn own_consumer(plan: &Plan, target: &TargetPlan) -> Option<Utf8PathBuf> {
     let rules = plan.packaging.rules_for(&target.subject(plan));
     rules.iter().rev().find_map(|rule| rule.consumer.as_ref()).map(|file| file.under(&plan.folder))
 }
 
 /// Fails if a library cannot be used. Returns warnings about what could not be tried.
-pub(crate) fn run(
+pub fn run(
     plan: &Plan,
     target: &TargetPlan,
     archive: &Archive<'_>,

@@ -38,7 +38,7 @@ impl Runner {
         let runner = match (&linker.cross, target.os) {
             (None, _) => Ok(Self::with_libraries(Vec::new(), root.join("lib").into_string())),
             (Some(cross), Os::Windows) => Self::wine(cross, root, &tools_folder()?),
-            (Some(cross), _) => Self::sysroots_loader(cross, root),
+            (Some(cross), Os::Linux | Os::Android | Os::Macos | Os::Ios) => Self::sysroots_loader(cross, root),
         };
         Ok(match runner {
             Ok(runner) => runner.run(control)?.map(|()| runner).map_err(|how| format!("even an empty program {how}")),

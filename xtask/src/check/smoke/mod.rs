@@ -21,20 +21,16 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::{
     picture::Normalisation,
-    planned::{files_of, run_planned},
+    planned::{LastRelease, files_of, is_supplied_by_app, run_planned},
     report::Report,
     session::{Feed, Images, Test, run},
-    worker::serve,
-};
-pub(crate) use self::{
-    planned::{LastRelease, is_supplied_by_app, run_planned_against},
-    session::run_with,
     setup::{Delegate, Setup},
+    worker::serve,
 };
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The file that a path relative to `folder` names. The path may have been written on Windows, with `\`.
-pub(crate) fn resolve(folder: &Utf8Path, written: &str) -> Utf8PathBuf {
+pub fn resolve(folder: &Utf8Path, written: &str) -> Utf8PathBuf {
     folder.join(written.replace('\\', "/"))
 }

@@ -5,8 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use wildmatch::WildMatch;
 
 use super::{
-    DEFAULT_TIMEOUT, Delegate, Feed, Images, Normalisation, Report, Setup, Test, list, resolve, run, run_with,
-    runner::Refused,
+    DEFAULT_TIMEOUT, Delegate, Feed, Images, Normalisation, Report, Setup, Test, list, resolve, run, runner::Refused,
 };
 use crate::{
     formats::{
@@ -21,18 +20,14 @@ use crate::{
 };
 
 /// The release that `max_slowdown` compares with.
-pub(crate) struct LastRelease<'a> {
+pub struct LastRelease<'a> {
     pub release: &'a Release,
     /// Holds its shared libraries.
     pub folder: &'a Utf8Path,
 }
 
 /// Loads each of a target's finished libraries, and runs its models on those that are TensorFlow Lite.
-pub fn run_planned(plan: &Plan, target: &TargetPlan, libraries: &[Utf8PathBuf], progress: &dyn Progress) -> Result<()> {
-    run_planned_against(plan, target, libraries, None, progress)
-}
-
-pub(crate) fn run_planned_against(
+pub fn run_planned(
     plan: &Plan,
     target: &TargetPlan,
     libraries: &[Utf8PathBuf],
@@ -41,11 +36,11 @@ pub(crate) fn run_planned_against(
 ) -> Result<()> {
     let name = &target.name;
     let planned = Planned::all(plan, target, libraries, progress)?;
-    let mut model_must_still_run = target.smoke.is_some() && !libraries.is_empty();
+    let mut model_must_still_run = !target.smoke.is_empty() && !libraries.is_empty();
     for library in libraries {
         let file_name = library.file_name().unwrap_or_default();
         let loading = Test { library, model: None, against: None, search: library.parent(), timeout: DEFAULT_TIMEOUT };
-        let loaded = match run(&loading, progress) {
+        let loaded = match run(&loading, &Setup::default(), progress) {
             Err(error) if lacks_system_library(&error, target) => {
                 progress
                     .warn(&format!("{name}: {file_name} is untested, as this host lacks a system library: {error:#}"));
@@ -69,18 +64,15 @@ pub(crate) fn run_planned_against(
     Ok(())
 }
 
-/// The files that a `smoke` key names, and the images in its lists. A faulty list is left for the test to report.
-pub fn files_of(key: &SmokeTest, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let mut files = Vec::new();
-    for test in key.all() {
-        files.extend(test.files().into_iter().map(|written| resolve(folder, written)));
-        files.extend(test.images.iter().flat_map(|list| list::images(&resolve(folder, list))));
-        files.extend(test.delegate.iter().map(|written| resolve(folder, written)).filter(|file| file.is_file()));
-    }
+/// The files that a test names, and the images in its list. A faulty list is left for the test to report.
+pub fn files_of(test: &SmokeTest, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let mut files = Vec::from_iter(test.files().into_iter().map(|written| resolve(folder, written)));
+    files.extend(test.images.iter().flat_map(|list| list::images(&resolve(folder, list))));
+    files.extend(test.delegate.iter().map(|written| resolve(folder, written)).filter(|file| file.is_file()));
     files
 }
 
-pub(crate) fn is_supplied_by_app(operator: &Operator, target: &TargetPlan) -> bool {
+pub fn is_supplied_by_app(operator: &Operator, target: &TargetPlan) -> bool {
     let is_listed = |pattern: &String| WildMatch::new(pattern).matches(&operator.name);
     operator.kind != OperatorKind::Builtin && target.operators.of_app.iter().any(is_listed)
 }
@@ -104,7 +96,7 @@ impl<'a> Planned<'a> {
         libraries: &[Utf8PathBuf],
         progress: &dyn Progress,
     ) -> Result<Vec<Self>> {
-        let tests = target.smoke.iter().flat_map(SmokeTest::all);
+        let tests = target.smoke.iter();
         let mut all = tests.map(|test| Self::of_key(test, &plan.folder, libraries)).collect::<Result<Vec<_>>>()?;
         for written in &target.operators.models {
             let plain = Self::plain(written, &plan.folder);
@@ -152,19 +144,19 @@ impl<'a> Planned<'a> {
     fn run_on(&self, loading: &Test<'_>, last: Option<&LastRelease<'_>>, progress: &dyn Progress) -> Result<String> {
         let file_name = loading.library.file_name().unwrap_or_default();
         let test = Test { model: Some((&self.model, &self.feed)), ..*loading };
-        let report = run_with(&test, &self.setup, progress)?;
+        let report = run(&test, &self.setup, progress)?;
         if let Some(shortfall) = report.shortfall(self.min_accuracy) {
             bail!("{file_name} fails its smoke test: {shortfall}\n{}", report.to_string().trim_end());
         }
         let mut result = report.accuracy.map(|share| format!(", {:.1}% right", share * 100.0)).unwrap_or_default();
         result.extend(report.delegate.map(|delegation| format!("; {delegation}")));
         if let Some((last, bound)) = last.zip(self.max_slowdown) {
-            result += &self.hold_speed_against(&test, last, bound, progress)?;
+            result += &self.compare_speed(&test, last, bound, progress)?;
         }
         Ok(result)
     }
 
-    fn hold_speed_against(
+    fn compare_speed(
         &self,
         test: &Test<'_>,
         last: &LastRelease<'_>,
@@ -175,7 +167,7 @@ impl<'a> Planned<'a> {
         let (old, pattern) = (last.folder.join(file_name), Feed::Raw(Vec::new()));
         let timed = Test { model: Some((&self.model, &pattern)), against: Some(&old), ..*test };
         // The new library has just run this model, so a failure here is the old one's.
-        let latency = match run_with(&timed, &self.setup, progress) {
+        let latency = match run(&timed, &self.setup, progress) {
             Ok(Report { against: Some(comparison), .. }) => comparison.latency,
             Ok(_) => return Ok(String::new()),
             Err(error) => {

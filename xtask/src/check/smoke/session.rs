@@ -52,12 +52,7 @@ pub struct Test<'a> {
     pub timeout: Duration,
 }
 
-/// With the interpreter's default options.
-pub fn run(test: &Test<'_>, progress: &dyn Progress) -> Result<Report> {
-    run_with(test, &Setup::default(), progress)
-}
-
-pub(crate) fn run_with(test: &Test<'_>, setup: &Setup, progress: &dyn Progress) -> Result<Report> {
+pub fn run(test: &Test<'_>, setup: &Setup, progress: &dyn Progress) -> Result<Report> {
     let &Test { library, search, timeout, .. } = test;
     let new = Runner { library, model: test.model.map(|(model, _)| model), setup, search, timeout };
     if let Some(model) = new.model {

@@ -135,8 +135,28 @@ impl<'a> Interpreter<'a> {
             let (nodes, delegated) = (before.node_count(), before.lost_by(after));
             ensure!(delegated > 0, "the delegate {named} takes none of the model's {nodes} nodes");
             new.delegation = Some(Delegation { name: named.to_string(), nodes, delegated });
+        } else {
+            new.delegation = new.default_delegation(library);
         }
         Ok(new)
+    }
+
+    /// What XNNPACK takes when nobody asks for it. A second interpreter tells, so that this one is as an app's would be.
+    fn default_delegation(&self, library: &Library) -> Option<Delegation> {
+        let (before, after) = (Observer::new(), Observer::new());
+        // SAFETY: see the module's comment.
+        unsafe {
+            let apply: unsafe extern "C" fn(Handle, Handle) -> i32 =
+                library.function("TfLiteInterpreterModifyGraphWithDelegate").ok()?;
+            let probe = (self.api.create)(self.model, null());
+            // A default delegate is applied when the tensors are allocated.
+            if !probe.is_null() && apply(probe, before.handle()) == 0 && (self.api.allocate)(probe) == 0 {
+                apply(probe, after.handle());
+            }
+            (self.api.delete)(probe);
+        }
+        let delegated = if after.node_count() == 0 { 0 } else { before.lost_by(after) };
+        (delegated > 0).then(|| Delegation { name: "xnnpack".to_owned(), nodes: before.node_count(), delegated })
     }
 
     pub fn inputs(&self) -> Vec<Tensor> {

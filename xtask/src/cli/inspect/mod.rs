@@ -17,7 +17,7 @@ use crate::{
     util::text,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// Binaries, folders, archives or TensorFlow Lite models
     #[arg(required = true, value_name = "PATH")]

@@ -11,14 +11,14 @@ use crate::{
     recipe::matrix::{Publishing, Repo},
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct RepoChoice {
     /// The repository [default: GITHUB_REPOSITORY, or else the matrix's `publish.repo`]
     #[arg(long, value_name = "OWNER/NAME")]
     pub repo: Option<Repo>,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Destination {
     #[command(flatten)]
     choice: RepoChoice,
@@ -31,7 +31,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub(crate) fn remote<'a>(&self, cx: &'a Context) -> Remote<'a> {
+    pub fn remote<'a>(&self, cx: &'a Context) -> Remote<'a> {
         Remote {
             repo: self.choice.repo.clone(),
             api_url: self.api_url.clone(),

@@ -1,6 +1,7 @@
 //! `slipway publish`.
 
 pub mod destination;
+mod registries;
 
 use std::time::Duration;
 
@@ -10,17 +11,13 @@ use camino::Utf8PathBuf;
 use self::destination::Destination;
 use super::{Context, Status, selection::Selection};
 use crate::{
-    flow::{
-        self,
-        ci::actions,
-        publish::{Publisher, RegistryChoice},
-    },
+    flow::{self, ci::actions, publish::Publisher},
     formats::version::Release,
     publish::{self, Contents, Outcome, State},
     util::text,
 };
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(
     after_help = "The token comes from GITHUB_TOKEN or GH_TOKEN. After any interruption, run the same command again."
 )]
@@ -35,7 +32,7 @@ pub struct Args {
 }
 
 /// Chooses among what has been built.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Built {
     /// Only these targets. Repeatable; commas and `*` work [default: all that the version has]
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]
@@ -58,7 +55,7 @@ impl From<Built> for Selection {
 }
 
 /// What `release` shares with `publish`.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Publishing")]
 pub struct Options {
     #[command(flatten)]
@@ -72,38 +69,22 @@ pub struct Options {
     /// On Gitea: take over another build's draft once it has not changed for this long
     #[arg(long, value_name = "SECONDS", default_value_t = publish::TAKEOVER_AFTER.as_secs())]
     takeover_after: u64,
-    /// Leave out the bundles that the matrix switches on, and so npm and Maven too
+    /// Leave out the bundles that the matrix switches on, and so every registry
     #[arg(long)]
     no_bundles: bool,
-    /// Push the Unity packages to this npm registry [default: the matrix's `publish.npm.registry`]
-    #[arg(long, value_name = "URL", conflicts_with_all = ["no_npm", "no_bundles"])]
-    npm_registry: Option<String>,
-    /// Push nothing to npm
-    #[arg(long)]
-    no_npm: bool,
-    /// Upload the Maven bundle to this repository [default: the matrix's `publish.maven.repository`]
-    #[arg(long, value_name = "URL", conflicts_with_all = ["no_maven", "no_bundles"])]
-    maven_repository: Option<String>,
-    /// Upload nothing to a Maven repository
-    #[arg(long)]
-    no_maven: bool,
+    #[command(flatten)]
+    registries: registries::Registries,
 }
 
 impl Options {
-    pub(crate) fn resolve(self, cx: &Context) -> flow::publish::Options<'_> {
-        let choice = |url: Option<String>, is_skipped: bool| match url {
-            Some(url) => RegistryChoice::Url(url),
-            None if is_skipped || self.no_bundles => RegistryChoice::Nowhere,
-            None => RegistryChoice::AsInMatrix,
-        };
+    pub fn resolve(self, cx: &Context) -> flow::publish::Options<'_> {
         flow::publish::Options {
             remote: self.destination.remote(cx),
             commit: self.commit,
             allow_removed_exports: self.allow_removed_exports,
             takeover_after: Duration::from_secs(self.takeover_after),
             contents: if self.no_bundles { Contents::Targets } else { Contents::TargetsAndBundles },
-            npm: choice(self.npm_registry, self.no_npm),
-            maven: choice(self.maven_repository, self.no_maven),
+            registries: if self.no_bundles { Vec::new() } else { self.registries.0 },
         }
     }
 }
@@ -146,19 +127,6 @@ fn verdict(Outcome { tag, state, assets, latest, .. }: &Outcome) -> String {
 
 pub fn render(outcome: &Outcome) -> String {
     let notes = (outcome.state == State::DryRun).then(|| outcome.notes.clone());
-    let npm = outcome.npm_packages.iter().map(|npm| {
-        let package = format!("{}@{}", npm.name, npm.version);
-        match &npm.dist_tag {
-            None => format!("npm: {} has {package} already", npm.registry),
-            Some(tag) => format!("npm: {package} to {}, with the dist-tag `{tag}`", npm.registry),
-        }
-    });
-    let maven = outcome.maven.iter().flat_map(|maven| {
-        maven.artifacts.iter().map(|artifact| match artifact.files.len() {
-            0 => format!("Maven: {} has {} already", maven.repository, artifact.coordinates),
-            _ => format!("Maven: {} to {}", artifact.coordinates, maven.repository),
-        })
-    });
     let release = [notes, Some(verdict(outcome)), outcome.url.clone()].into_iter().flatten();
-    release.chain(npm).chain(maven).collect::<Vec<_>>().join("\n")
+    release.chain(outcome.packages.clone()).collect::<Vec<_>>().join("\n")
 }

@@ -10,7 +10,7 @@ use crate::{
         platform::{Cpu, Os},
         version::{Dotted, Upstream},
     },
-    package::sign::Rules,
+    package::{bundle::Bundle, sign::Rules},
     recipe::{
         matrix::{Compiler, Matrix, Name, Need, SignedKind, Tool},
         plan::{self, Plan, Request, Sysroot, TargetPlan},
@@ -56,15 +56,15 @@ pub fn matrix(plan: &Plan) -> JobMatrix {
 }
 
 /// Each runner that needs a Slipway of its own, once. The job that plans has made one for Linux.
-pub(crate) fn runners(plan: &Plan) -> IndexSet<String> {
+pub fn runners(plan: &Plan) -> IndexSet<String> {
     let mut runners: IndexSet<String> = matrix(plan).include.into_iter().map(|job| job.runner).collect();
     runners.extend(Some(publish_runner(plan)).filter(|runner| *runner != LINUX_RUNNER).map(str::to_owned));
     runners
 }
 
 /// The job that publishes also makes the bundles, so it runs on macOS if only that can sign their Apple libraries.
-pub(crate) fn publish_runner(plan: &Plan) -> &'static str {
-    let has_apple_bundle = plan.bundles.xcframework.is_some() || plan.bundles.unity.is_some();
+pub fn publish_runner(plan: &Plan) -> &'static str {
+    let has_apple_bundle = plan.bundles.kinds().into_iter().any(|kind| (Bundle::of(kind).takes)(Os::Macos));
     let needs_macos = |target: &TargetPlan| {
         let rules = Rules::matching(&plan.signing, |when| when.matches(&target.subject(plan)));
         let kinds = [SignedKind::Dylib, SignedKind::Framework, SignedKind::Xcframework];
@@ -74,7 +74,7 @@ pub(crate) fn publish_runner(plan: &Plan) -> &'static str {
 }
 
 /// Fails for a plan in which some job cannot pass, so that no hour is spent on the others.
-pub(crate) fn ensure_runners(plan: &Plan) -> Result<()> {
+pub fn ensure_runners(plan: &Plan) -> Result<()> {
     let (mut obstacles, mut others) = (Vec::new(), Vec::new());
     for target in &plan.targets {
         match obstacle(plan, target) {
@@ -108,7 +108,7 @@ fn has_runner(target: &TargetPlan) -> bool {
 
 /// A job that checks all the targets of one version that share a runner.
 #[derive(Debug, Serialize)]
-pub(crate) struct CheckJob {
+pub struct CheckJob {
     pub version: Upstream,
     pub runner: String,
     /// With commas between.
@@ -120,7 +120,7 @@ pub(crate) struct CheckJob {
 }
 
 /// The jobs that check every version of the matrix.
-pub(crate) fn checks(matrix: &Matrix) -> Result<Vec<CheckJob>> {
+pub fn checks(matrix: &Matrix) -> Result<Vec<CheckJob>> {
     let mut all = Vec::new();
     for version in matrix.spec.upstream.versions.keys() {
         let plan = plan::survey(matrix, &Request { release: Some(version.clone().into()), ..Request::default() })?;

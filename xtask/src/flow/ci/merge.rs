@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Checks the targets, and adds the bundles, the manifest, the SBOM and the checksums. Returns every asset.
-pub(crate) fn merge(
+pub fn merge(
     matrix: &Matrix,
     plan: &Plan,
     folder: &ReleaseFolder,

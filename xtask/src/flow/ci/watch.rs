@@ -14,7 +14,7 @@ use crate::{
     formats::version::Upstream,
     recipe::{
         matrix::Matrix,
-        plan::{self, Plan, Request, Source},
+        plan::{self, Request, SourceOverride},
     },
     source::{self, Checked},
     store::downloads::Downloads,
@@ -57,30 +57,16 @@ pub struct Tried {
 
 /// How far each new release is tried.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Depth {
+pub enum Depth {
     Patches,
     PatchesAndAnalysis,
 }
 
 /// Downloads the newest `limit` releases that the matrix lacks, and tries each.
-pub(crate) fn try_new_releases(
-    matrix: &Matrix,
-    limit: usize,
-    depth: Depth,
-    downloads: &Downloads<'_>,
-) -> Result<Report> {
+pub fn try_new_releases(matrix: &Matrix, limit: usize, depth: Depth, downloads: &Downloads<'_>) -> Result<Report> {
     if downloads.offline {
         return Err(usage("the watch asks upstream for its tags; run it without --offline"));
     }
-    let mut report = watch(matrix, limit, |plan| patches::check(plan, downloads))?;
-    if depth == Depth::PatchesAndAnalysis {
-        report.analyse(matrix, downloads)?;
-    }
-    Ok(report)
-}
-
-/// Tries the newest `limit` releases. `check` tries one plan's patches.
-pub fn watch(matrix: &Matrix, limit: usize, check: impl Fn(&Plan) -> Result<Vec<Checked>>) -> Result<Report> {
     let unnamed = "the matrix does not say where upstream's tags are; set `upstream.git` to its repository";
     let url = matrix.spec.upstream.git.as_deref().ok_or_else(|| usage(unnamed))?;
     let tags = source::tags(url, &matrix.folder)?;
@@ -91,27 +77,24 @@ pub fn watch(matrix: &Matrix, limit: usize, check: impl Fn(&Plan) -> Result<Vec<
             report.not_tried.push(version);
             continue;
         }
-        let (patches, error) = match try_patches(matrix, &version, &tag, &check) {
+        let (patches, error) = match try_patches(matrix, &version, &tag, downloads) {
             Ok(tried) => (tried, None),
             Err(error) => (Vec::new(), Some(describe(&error))),
         };
         interrupt::check()?;
         report.releases.push(NewRelease { version, tag, patches, error, analysis: None, analysis_error: None });
     }
+    if depth == Depth::PatchesAndAnalysis {
+        report.analyse(matrix, downloads)?;
+    }
     Ok(report)
 }
 
-fn try_patches(
-    matrix: &Matrix,
-    version: &Upstream,
-    tag: &str,
-    check: impl Fn(&Plan) -> Result<Vec<Checked>>,
-) -> Result<Vec<Tried>> {
-    let mut plan = plan::plan_unlisted(matrix, version)?;
-    if let Source::Git { git_ref, .. } = &mut plan.source {
-        tag.clone_into(git_ref);
-    }
-    let mut tried: Vec<Tried> = check(&plan)?.into_iter().map(|result| Tried { result, selected: true }).collect();
+fn try_patches(matrix: &Matrix, version: &Upstream, tag: &str, downloads: &Downloads<'_>) -> Result<Vec<Tried>> {
+    let at_tag = Request { source: Some(SourceOverride::GitRef(tag.to_owned())), ..Request::default() };
+    let mut plan = plan::plan_unlisted(matrix, version, &at_tag)?;
+    let mut tried: Vec<Tried> =
+        patches::check(&plan, downloads)?.into_iter().map(|result| Tried { result, selected: true }).collect();
 
     // The patches of the version before may be needed still, though their `when` stops short of this one.
     let version_before = matrix.spec.upstream.versions.keys().filter(|known| *known < version).max();
@@ -124,7 +107,7 @@ fn try_patches(
         let has_unselected = patches_before.iter().any(|patch| !selected.contains(&patch.id));
         target.patches = if has_unselected { patches_before } else { Vec::new() };
     }
-    let unselected = check(&plan)?.into_iter().filter(|result| !selected.contains(&result.id));
+    let unselected = patches::check(&plan, downloads)?.into_iter().filter(|result| !selected.contains(&result.id));
     tried.extend(unselected.map(|result| Tried { result, selected: false }));
     Ok(tried)
 }

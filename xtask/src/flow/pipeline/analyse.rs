@@ -60,7 +60,7 @@ impl Analysis {
 }
 
 /// Analyses each target. One that fails does not stop the others.
-pub(crate) fn analyse(plan: &Plan, options: &bazel::Options, downloads: &Downloads<'_>) -> Result<Analysis> {
+pub fn analyse(plan: &Plan, options: &bazel::Options, downloads: &Downloads<'_>) -> Result<Analysis> {
     let mut analysis = Analysis { release: plan.release.clone(), targets: Vec::new(), skipped: Vec::new() };
     if plan.targets.is_empty() {
         return Ok(analysis);
@@ -85,15 +85,10 @@ pub(crate) fn analyse(plan: &Plan, options: &bazel::Options, downloads: &Downloa
 }
 
 /// Analyses a release that the matrix lacks, for the targets whose tools this host has.
-pub(crate) fn analyse_unlisted(
-    matrix: &Matrix,
-    version: &Upstream,
-    tag: &str,
-    downloads: &Downloads<'_>,
-) -> Result<Analysis> {
+pub fn analyse_unlisted(matrix: &Matrix, version: &Upstream, tag: &str, downloads: &Downloads<'_>) -> Result<Analysis> {
     let mut request = Request { source: Some(SourceOverride::GitRef(tag.to_owned())), ..Request::default() };
-    request.tools = host::discover(&plan::plan_unlisted_request(matrix, version, &request)?);
-    let mut plan = plan::plan_unlisted_request(matrix, version, &request)?;
+    request.tools = host::discover(&plan::plan_unlisted(matrix, version, &request)?);
+    let mut plan = plan::plan_unlisted(matrix, version, &request)?;
     if let Some(asked) = bazel_asked_for(&plan, downloads)? {
         plan.bazel = asked;
     }
@@ -102,7 +97,7 @@ pub(crate) fn analyse_unlisted(
 }
 
 /// Takes out of the plan each target for which `doctor` finds a problem, and returns them with the first problem.
-pub(crate) fn remove_unready(
+pub fn remove_unready(
     plan: &mut Plan,
     tools: &BTreeMap<Tool, Installed>,
     downloads: &Downloads<'_>,

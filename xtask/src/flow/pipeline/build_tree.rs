@@ -18,7 +18,7 @@ use crate::{
     package::{self, header_check, headers},
     recipe::{
         matrix::Name,
-        plan::{Invocation, Plan, TargetPlan},
+        plan::{Flag, Invocation, Plan, TargetPlan},
     },
     source::{self, Resolved, WorkTree},
     store::{
@@ -111,6 +111,16 @@ impl<'a> BuildTree<'a> {
             }
         }
         Ok(invocation)
+    }
+
+    /// For a build whose inputs may be edited as it runs. No host could be told to distrust what it had uploaded.
+    pub fn flags_to_upload_nothing(&self) -> Vec<Flag> {
+        let mut flags = vec!["--noremote_upload_local_results"];
+        // Without this, Bazel 5 would not write to the disk cache either.
+        if self.plan.bazel.part(0) < 6 {
+            flags.push("--incompatible_remote_results_ignore_disk");
+        }
+        Flag::all(&flags, "Bazel does not watch an input")
     }
 
     /// Finds, before any compile, what would stop the patched source from being packaged.

@@ -55,11 +55,7 @@ pub fn target(
     build_tree.check_license()?;
     let unpacked = build_tree.scratch()?;
     let mut runner = Runner { build_tree, results, target, guard: &keys.guard, actions, repositories: None };
-    // The source alone may lack a header that a `cc_library`'s dependencies supply.
-    let mut header_check = match runner.build_tree.check_headers(target, &[]) {
-        Err(error) if !runner.may_have_cc_library(keys)? => return Err(error),
-        so_far => so_far,
-    };
+    let warnings_before_compile = runner.check_headers_early(keys)?;
     let mut built = prebuilt::take_all(target, unpacked.path(), runner.build_tree.downloads)?;
     for library in 0..target.libraries.len() {
         built.extend(runner.classes(library, keys, unpacked.path())?);
@@ -78,10 +74,11 @@ pub fn target(
     ensure_same_headers(runner.build_tree, target, &interfaces)?;
     interfaces.sort_by_key(|interface| interface.library);
     interfaces.dedup_by_key(|interface| interface.library);
-    if !interfaces.is_empty() {
-        header_check = runner.build_tree.check_headers(target, &interfaces);
-    }
-    runner.build_tree.warn(target, &header_check?);
+    let warnings = match warnings_before_compile {
+        Some(warnings) if interfaces.is_empty() => warnings,
+        _ => runner.build_tree.check_headers(target, &interfaces)?,
+    };
+    runner.build_tree.warn(target, &warnings);
 
     // After every compile, so that a query that fails costs none of them.
     if plan.packaging.notices || !interfaces.is_empty() {
@@ -118,7 +115,7 @@ fn ensure_same_headers(build_tree: &BuildTree<'_>, target: &TargetPlan, interfac
         let sources =
             headers::Sources { tree: build_tree.work_tree.path(), interfaces: std::slice::from_ref(interface) };
         // A listed header may be another library's, so this one's are then its own `hdrs`.
-        let collect = |listed| headers::collect_from(&sources, listed, &rules, &mut Vec::new());
+        let collect = |listed| headers::collect(&sources, listed, &rules, &mut Vec::new());
         for (path, content) in collect(&target.headers).or_else(|_| collect(&[]))?.entries.iter() {
             let hash = Sha256::of(content.read()?);
             ensure!(
@@ -142,6 +139,14 @@ struct Runner<'a, 'w> {
 }
 
 impl Runner<'_, '_> {
+    /// Returns the warnings, or `None` if the check must wait for headers that a `cc_library`'s dependencies supply.
+    fn check_headers_early(&mut self, keys: &TargetKeys<'_>) -> Result<Option<Vec<String>>> {
+        match self.build_tree.check_headers(self.target, &[]) {
+            Err(_) if self.may_have_cc_library(keys)? => Ok(None),
+            checked => checked.map(Some),
+        }
+    }
+
     fn outputs(&mut self, index: usize, key: &InvocationKey) -> Result<Outputs> {
         let exports = Sha256::of_value(&Vec::from_iter(self.target.libraries.iter().map(|library| &library.exports)))?;
         // A link depends on `exports` only if it, or its toolchain, is Slipway's own.
@@ -220,15 +225,26 @@ impl Runner<'_, '_> {
             None => self.repositories.insert(self.build_tree.patch_repositories(self.target)?),
         };
         let mut invocation = self.build_tree.prepare(self.target, &self.target.invocations[index], overrides)?;
-        // Bazel does not notice that such an input has changed, but it runs actions again if their variables do.
+        let mut states = Vec::from_iter(key.system_headers.map(|stamp| stamp.short()));
         if let Some(hash) = key.scripts {
-            let state = self.guard.begin(hash)?;
-            let flag = |name| Flag::new(format!("--{name}=SLIPWAY_SCRIPTS={state}"), "Bazel does not watch an input");
-            invocation.flags.extend(["action_env", "host_action_env"].map(flag));
-            // A link is not given those variables, so it gets a library folder that is not there.
-            let option = if self.target.compiler == Compiler::Msvc { "/LIBPATH:" } else { "-L" };
-            invocation.flags.push(Flag::new(format!("--linkopt={option}slipway-{state}"), "as above"));
+            states.push(self.guard.begin(hash)?);
+            invocation.flags.extend(self.build_tree.flags_to_upload_nothing());
+        }
+        if !states.is_empty() {
+            invocation.flags.extend(flags_that_name(&states.join("-"), self.target.compiler));
         }
         Ok((invocation, patches.clone()))
     }
+}
+
+/// Bazel does not notice that an input which it does not watch has changed, but it runs an action again if these do.
+fn flags_that_name(state: &str, compiler: Compiler) -> Vec<Flag> {
+    // A link is not given the variable, so it gets a library folder that is not there.
+    let library_folder = if compiler == Compiler::Msvc { "/LIBPATH:" } else { "-L" };
+    let flags = [
+        format!("--action_env=SLIPWAY_SCRIPTS={state}"),
+        format!("--host_action_env=SLIPWAY_SCRIPTS={state}"),
+        format!("--linkopt={library_folder}slipway-{state}"),
+    ];
+    Flag::all(&flags, "Bazel does not watch an input")
 }

@@ -13,17 +13,19 @@ use crate::{
     formats::{binary, platform::Profile},
     host::sysroot,
     package::{
-        self, Assembled, Inputs, Packaged, debug,
+        self, Assembled, Inputs, debug,
         sign::{Rules, Signer},
     },
     recipe::{
         matrix::LibraryKind,
         plan::{Invocation, Origin, TargetPlan},
     },
-    store::built::Built,
-    store::dist::{
-        self, Asset, AuditRecord, Fingerprint, InvocationRecord, LibraryRecord, ReleaseFolder, SourceId, SourceRecord,
-        TargetRecord,
+    store::{
+        built::Built,
+        dist::{
+            self, Asset, AuditRecord, Fingerprint, InvocationRecord, LibraryRecord, ReleaseFolder, SourceId,
+            SourceRecord, TargetRecord,
+        },
     },
     util::{
         files,
@@ -49,8 +51,8 @@ enum Check {
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (verdict, advice) = match self.failed {
-            Check::Audit => ("the audit failed", "Mend the recipe, or add a waiver with its reason"),
-            Check::Trial => ("the archive passed the audit, but failed a test", "Mend the recipe, and build again"),
+            Check::Audit => ("the audit failed", "Fix the recipe, or add a waiver with its reason"),
+            Check::Trial => ("the archive passed the audit, but failed a test", "Fix the recipe, and build again"),
         };
         write!(f, "{verdict}\n{}\nThe files are kept in {}. {advice}.", self.reasons.join("\n"), self.kept)
     }
@@ -72,7 +74,7 @@ pub fn target(
     let Compiled { built, linked, interfaces, .. } = compiled;
     let inputs =
         Inputs { plan, target, built, linked, interfaces, tree: build_tree.work_tree.path(), scratch: scratch.path() };
-    let Packaged { mut assembled, entry_headers } = package::assemble_with(&inputs)?;
+    let mut assembled = package::assemble(&inputs)?;
     build_tree.warn(target, &assembled.warnings);
     if plan.profile == Profile::Debug {
         debug::add_to_debug_archive(&mut assembled.entries, target, built)?;
@@ -91,14 +93,7 @@ pub fn target(
     let report = audit::check_target(plan, promising, &archive, &assembled.members, symbols.as_deref())?;
     let audit = report.record();
     let (failed, reasons) = if report.passed() {
-        let trial = Trial {
-            build_tree,
-            target,
-            assembled: &assembled,
-            entry_headers: &entry_headers,
-            interfaces,
-            archive: &archive,
-        };
+        let trial = Trial { build_tree, target, assembled: &assembled, interfaces, archive: &archive };
         (Check::Trial, trial.run(folder, remote)?)
     } else {
         (Check::Audit, report.findings.iter().map(ToString::to_string).collect())
@@ -181,7 +176,7 @@ fn record(
         min_os: target.min_os.clone(),
         max_glibc: target.max_glibc.clone(),
         system_libraries: target.system_libraries.clone(),
-        evidence: target.evidence.clone(),
+        evidence: if target.invocations.is_empty() { "prebuilt" } else { "built" }.to_owned(),
         source: SourceRecord { id: source, pinned: plan.source_is_pinned },
         recipe: plan.recipe,
         patches: compiled.patches.clone(),

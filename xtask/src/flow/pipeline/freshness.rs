@@ -25,7 +25,7 @@ use crate::{
 
 /// Why a built target is not what the recipe would make today.
 #[derive(Debug)]
-pub(crate) struct Stale {
+pub struct Stale {
     target: Name,
     profile: Profile,
     reason: Reason,
@@ -64,7 +64,7 @@ impl fmt::Display for Stale {
 }
 
 /// Compares built targets with the recipe. Each source and file is read once.
-pub(crate) struct Freshness<'a> {
+pub struct Freshness<'a> {
     folder: &'a ReleaseFolder,
     downloads: &'a Downloads<'a>,
     hasher: Hasher<'a>,

@@ -17,12 +17,12 @@ use crate::{
     host,
     package::sign::Rules,
     recipe::{
-        matrix::{PackageRule, When, one_or_many},
-        plan::{Flag, Invocation, NDK_VARIABLE, Operators, Origin, Plan, Source, TargetPlan},
+        matrix::{PackageRule, When, serialize_tests},
+        plan::{Invocation, NDK_VARIABLE, Operators, Origin, Plan, Source, TargetPlan},
     },
     source::{self, Hashed, ProjectFolders},
     store::{
-        dist::{Fingerprint, PathInput, PathKind, ReleaseFolder},
+        dist::{Fingerprint, PathInput, PathKind, ReleaseFolder, Setting},
         downloads::Downloads,
     },
     util::digest::Sha256,
@@ -31,47 +31,47 @@ use crate::{
 /// The hash of each part of the recipe that decides the target's archive. They are the same on every host.
 ///
 /// Reasons and evidence are left out, since they change no shipped file.
-pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<String, Sha256>> {
+pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<Setting, Sha256>> {
     let of_invocations = |part: &dyn Fn(&Invocation) -> Value| Value::from_iter(target.invocations.iter().map(part));
     let waivers = target.waivers.iter().map(|waiver| json!([waiver.rule, waiver.member]));
     let values = [
-        ("`os` or `archs`", json!([target.os, target.archs])),
-        ("`min_os`", json!(target.min_os)),
-        ("`max_glibc`", json!(target.max_glibc)),
-        ("`opencl`", json!(target.opencl)),
-        ("`system_libraries`", json!(target.system_libraries)),
-        ("`libraries`", libraries(target)),
-        ("`headers`", json!(target.headers)),
-        ("`smoke`", one_or_many::serialize(&target.smoke, serde_json::value::Serializer)?),
-        ("`waivers`", waivers.collect()),
-        ("`package`", packaging(plan, target)),
-        ("`upstream.license_file`", json!(plan.license_file)),
-        ("`debug.symbols`", json!(target.symbols_archive.is_some())),
-        ("the version of Bazel", of_invocations(&|_| json!(plan.bazel))),
-        ("the Bazel flags", of_invocations(&recipe_flags)),
-        ("`env`", of_invocations(&recipe_variables)),
-        ("`repositories`", of_invocations(&|invocation| repositories(plan, invocation))),
+        ("os", json!([target.os, target.archs])),
+        ("min_os", json!(target.min_os)),
+        ("max_glibc", json!(target.max_glibc)),
+        ("opencl", json!(target.opencl)),
+        ("system_libraries", json!(target.system_libraries)),
+        ("libraries", libraries(target)),
+        ("headers", json!(target.headers)),
+        ("smoke", serialize_tests(&target.smoke, serde_json::value::Serializer)?),
+        ("waivers", waivers.collect()),
+        ("package", packaging(plan, target)),
+        ("upstream.license_file", json!(plan.license_file)),
+        ("debug.symbols", json!(target.symbols_archive.is_some())),
+        ("bazel", of_invocations(&|_| json!(plan.bazel))),
+        ("flags", of_invocations(&recipe_flags)),
+        ("env", of_invocations(&recipe_variables)),
+        ("repositories", of_invocations(&|invocation| repositories(plan, invocation))),
     ];
     let mut settings = BTreeMap::new();
     for (name, value) in values {
-        settings.insert(name.to_owned(), Sha256::of_value(&value)?);
+        settings.insert(Setting::key(name), Sha256::of_value(&value)?);
     }
     if let Some(sysroot) = target.sysroot() {
-        settings.insert("the generated toolchain".to_owned(), bazel::generated::toolchain_identity(&sysroot));
+        settings.insert(Setting::key("toolchain"), bazel::generated::toolchain_identity(&sysroot));
     }
     let aars = Vec::from_iter(target.libraries.iter().flat_map(|library| &library.aar));
     if !aars.is_empty() {
-        settings.insert("`aar`".to_owned(), Sha256::of_value(&aars)?);
+        settings.insert(Setting::key("aar"), Sha256::of_value(&aars)?);
     }
     // These two count only where they are used, so that a record from before them stays current.
     if target.operators != Operators::default() {
-        settings.insert("`models` or its operators".to_owned(), Sha256::of_value(&target.operators)?);
+        settings.insert(Setting::key("models"), Sha256::of_value(&target.operators)?);
     }
     let signing = Rules::of_target(plan, target);
     if !signing.is_empty() {
-        settings.insert("`signing`".to_owned(), Sha256::of_value(&signing.settings())?);
+        settings.insert(Setting::key("signing"), Sha256::of_value(&signing.settings())?);
     }
-    settings.extend(target.patches.iter().map(|patch| (format!("the patch `{}`", patch.id), patch.sha256)));
+    settings.extend(target.patches.iter().map(|patch| (Setting::patch(&patch.id), patch.sha256)));
     Ok(settings)
 }
 
@@ -106,7 +106,7 @@ fn packaging(plan: &Plan, target: &TargetPlan) -> Value {
 fn recipe_flags(invocation: &Invocation) -> Value {
     let as_written = |text| invocation.project_paths.as_written(text);
     let startup_flags = invocation.startup_flags.iter().map(|flag| as_written(flag));
-    let flags = invocation.flags.iter().filter(|flag| flag.why != Flag::FROM_COMMAND_LINE);
+    let flags = invocation.flags.iter().filter(|flag| !flag.is_from_command_line);
     json!([Vec::from_iter(startup_flags), Vec::from_iter(flags.map(|flag| as_written(&flag.text)))])
 }
 
@@ -190,7 +190,7 @@ impl<'a> Hasher<'a> {
     }
 
     pub fn of_smoke_test(&mut self, plan: &Plan, target: &TargetPlan) -> Result<Vec<ReadPath>> {
-        let files = target.smoke.iter().flat_map(|key| smoke::files_of(key, &plan.folder));
+        let files = target.smoke.iter().flat_map(|test| smoke::files_of(test, &plan.folder));
         let models = target.operators.models.iter().map(|model| (smoke::resolve(&plan.folder, model), "models"));
         let mut read = Vec::new();
         for (file, key) in files.map(|file| (file, "smoke")).chain(models) {
@@ -290,7 +290,7 @@ fn is_script(path: &Utf8Path) -> bool {
     path.is_file() && (is_batch || has_shebang(path))
 }
 
-pub(crate) fn has_shebang(path: &Utf8Path) -> bool {
+pub fn has_shebang(path: &Utf8Path) -> bool {
     let mut start = [0; 2];
     std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"#!"
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{
     guard::Guard,
     inputs::{self, Hasher, ReadPath},
-    operators,
+    operators, system_headers,
 };
 use crate::{
     VERSION, bazel, host,
@@ -41,6 +41,8 @@ pub struct InvocationKey {
     pub outputs: Sha256,
     /// Of the scripts and outside headers, which Bazel's own caches do not watch.
     pub scripts: Option<Sha256>,
+    /// Nor do they watch these.
+    pub system_headers: Option<Sha256>,
 }
 
 pub struct Keys<'a> {
@@ -92,8 +94,10 @@ impl<'a> Keys<'a> {
         let mut invocations = Vec::new();
         for invocation in &target.invocations {
             let paths = self.hasher.of_invocation(plan, invocation)?;
-            let outputs = self.outputs_key(target, invocation, &paths)?;
-            invocations.push(InvocationKey { outputs, scripts: self.hasher.of_scripts(plan, invocation)? });
+            let system_headers = system_headers::stamp(target, invocation)?;
+            let outputs = Sha256::of_value(&(self.outputs_key(target, invocation, &paths)?, system_headers))?;
+            let scripts = self.hasher.of_scripts(plan, invocation)?;
+            invocations.push(InvocationKey { outputs, scripts, system_headers });
             read.extend(paths);
         }
         let fingerprint = inputs::fingerprint(plan, target, self.source.content(), &read)?;
@@ -107,7 +111,6 @@ impl<'a> Keys<'a> {
             "signer": Rules::of_target(plan, target).identity(&plan.folder)?,
             "notices": plan.packaging.notices,
             // The record quotes these.
-            "evidence": target.evidence,
             "patches": Vec::from_iter(target.patches.iter().map(|patch| &patch.spec.why)),
             "waivers": Vec::from_iter(target.waivers.iter().map(|waiver| &waiver.why)),
             "origins": Vec::from_iter(target.libraries.iter().map(|library| &library.origin)),

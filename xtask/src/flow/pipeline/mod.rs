@@ -22,6 +22,7 @@ mod prebuilt;
 mod prepare;
 mod results;
 mod summary;
+mod system_headers;
 mod trial;
 
 use std::time::Instant;
@@ -30,14 +31,11 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 
 pub use self::{
-    analyse::Analysis,
-    prepare::{Places, check_cache_path, install_tools, locate, plan_here},
-    summary::{Outcome, State, Summary},
-};
-pub(crate) use self::{
-    analyse::{analyse, analyse_unlisted, remove_unready},
+    analyse::{Analysis, analyse, analyse_unlisted, remove_unready},
     freshness::Freshness,
     inputs::has_shebang,
+    prepare::{check_cache_path, install_tools, locate, plan_here},
+    summary::{Outcome, State, Summary},
 };
 use self::{
     build_tree::BuildTree,
@@ -63,17 +61,9 @@ use crate::{
 };
 
 /// Builds each target into `folder`. One that fails does not stop the others.
-pub fn build(
-    plan: &Plan,
-    folder: &ReleaseFolder,
-    options: &bazel::Options,
-    downloads: &Downloads<'_>,
-) -> Result<Summary> {
-    build_with_remote(plan, folder, options, downloads, &Remote::unnamed(downloads.offline, downloads.progress))
-}
-
+///
 /// `remote` has the last release, with which the `smoke` key's bounds compare.
-pub(crate) fn build_with_remote(
+pub fn build(
     plan: &Plan,
     folder: &ReleaseFolder,
     options: &bazel::Options,
@@ -153,7 +143,7 @@ fn up_to_date_record(results: &ResultCache, keys: &TargetKeys<'_>, folder: &Rele
 }
 
 /// The release that the folder holds, if each of its targets is current.
-pub(crate) fn candidate(
+pub fn candidate(
     matrix: &Matrix,
     plan: &Plan,
     folder: &ReleaseFolder,
@@ -162,7 +152,7 @@ pub(crate) fn candidate(
 ) -> Result<Candidate> {
     let mut freshness = Freshness::new(folder, downloads);
     let mut why_stale = |record: &TargetRecord| Ok(freshness.check(matrix, record)?.map(|stale| stale.to_string()));
-    Candidate::assemble_checked(plan, folder, contents, &mut why_stale, downloads.progress)
+    Candidate::assemble(plan, folder, contents, &mut why_stale, downloads.progress)
 }
 
 /// Downloads all that [`build`] would, so that it can then run offline.

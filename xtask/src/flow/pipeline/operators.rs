@@ -1,4 +1,4 @@
-//! Holds a target's models against the operators that its source has, and keeps only those that they use.
+//! Checks a target's models against the operators that its source has, and keeps only those that they use.
 
 use std::collections::BTreeSet;
 
@@ -57,7 +57,7 @@ pub fn select(plan: &Plan, target: &TargetPlan, tree: &Utf8Path) -> Result<Selec
         let replace = Replace { file: file.clone(), find: source.clone(), with: kept, count: None };
         selection.patch = Some(Patch::generated(PATCH_ID, format!("only the operators of {names} are kept"), replace)?);
     }
-    for test in target.smoke.iter().flat_map(|key| key.all()) {
+    for test in &target.smoke {
         let advice = if models.is_empty() { too_new } else { "add it to `models`" };
         ensure_served(plan, target, &test.model, &selection.operators, advice)?;
     }

@@ -15,14 +15,13 @@ use crate::{
     package::Assembled,
     recipe::{matrix::LibraryKind, plan::TargetPlan},
     store::{built::Interface, dist::ReleaseFolder},
-    util::files::{self, RelPath},
+    util::files::{self},
 };
 
 pub struct Trial<'a, 'w> {
     pub build_tree: &'a BuildTree<'w>,
     pub target: &'a TargetPlan,
     pub assembled: &'a Assembled,
-    pub entry_headers: &'a [RelPath],
     pub interfaces: &'a [Interface],
     pub archive: &'a Utf8Path,
 }
@@ -33,7 +32,7 @@ impl Trial<'_, '_> {
         let scratch = self.build_tree.scratch()?;
         let baseline = self.baseline(folder, remote, scratch.path())?;
         let mut reasons = Vec::new();
-        let bound = self.target.smoke.iter().flat_map(|key| key.all()).find_map(|test| test.max_growth);
+        let bound = self.target.smoke.iter().find_map(|test| test.max_growth);
         if let Some((baseline, bound)) = baseline.as_ref().zip(bound) {
             reasons.extend(baseline.overgrown(self.archive, bound)?);
         }
@@ -51,13 +50,13 @@ impl Trial<'_, '_> {
         let of_rules = rules.iter().flat_map(|rule| &rule.defines).map(ToString::to_string);
         let defines = Vec::from_iter(of_rules.chain(self.interfaces.iter().flat_map(|it| it.defines.clone())));
         let reader = declarations::Reader { clang: &clang, defines: &defines };
-        reader.check_archive(&self.assembled.entries, self.entry_headers, self.build_tree.scratch()?.path())
+        reader.check_archive(&self.assembled.entries, &self.assembled.entry_headers, self.build_tree.scratch()?.path())
     }
 
     /// `None` unless a bound asks for it, and there is one.
     fn baseline(&self, folder: &ReleaseFolder, remote: &Remote<'_>, scratch: &Utf8Path) -> Result<Option<Baseline>> {
         let plan = self.build_tree.plan;
-        let mut tests = self.target.smoke.iter().flat_map(|key| key.all());
+        let mut tests = self.target.smoke.iter();
         if plan.profile == Profile::Debug || !tests.any(|test| test.max_growth.or(test.max_slowdown).is_some()) {
             return Ok(None);
         }
@@ -81,7 +80,7 @@ impl Trial<'_, '_> {
             last = Some(LastRelease { release, folder: &old_folder });
         }
         let BuildTree { plan, downloads, .. } = *self.build_tree;
-        smoke::run_planned_against(plan, self.target, &libraries, last.as_ref(), downloads.progress)
+        smoke::run_planned(plan, self.target, &libraries, last.as_ref(), downloads.progress)
     }
 
     /// Writes the target's shared libraries into one folder.
@@ -104,7 +103,8 @@ impl Trial<'_, '_> {
 
     fn link_test(&self) -> Result<()> {
         let BuildTree { plan, downloads, .. } = *self.build_tree;
-        let archive = link_test::Archive { entries: &self.assembled.entries, entry_headers: self.entry_headers };
+        let archive =
+            link_test::Archive { entries: &self.assembled.entries, entry_headers: &self.assembled.entry_headers };
         let warnings =
             link_test::run(plan, self.target, &archive, self.build_tree.scratch()?.path(), downloads.progress)?;
         self.build_tree.warn(self.target, &warnings);

@@ -27,7 +27,7 @@ const QUEUED_PER_THREAD: usize = 4;
 
 /// What the container receives, in the order in which it was given.
 pub enum Piece<M> {
-    /// The container's own note, such as "a file starts here".
+    /// The container's own note, such as the name of a file.
     Mark(M),
     Deflated(Vec<u8>),
     /// A stream has ended. The checksum and size are those of its plain bytes.

@@ -147,10 +147,6 @@ impl Entries {
         self.add(path, content)
     }
 
-    pub fn remove(&mut self, path: &str) -> Option<Content> {
-        self.0.remove(&path.parse().ok()?)
-    }
-
     pub fn retain(&mut self, mut keep: impl FnMut(&RelPath, &Content) -> bool) {
         self.0.retain(|path, content| keep(path, content));
     }
@@ -189,7 +185,7 @@ pub(super) fn link_within(path: &RelPath, target: &str) -> Result<Content> {
 }
 
 /// An entry's bytes, ready to be copied.
-pub(crate) struct Opened<'a> {
+pub struct Opened<'a> {
     /// The Unix file type and permissions.
     pub mode: u32,
     pub size: u64,
@@ -214,7 +210,7 @@ impl Content {
     }
 
     /// The mode follows from the first bytes, since Windows has no execute bit and a umask varies.
-    pub(crate) fn open(&self) -> Result<Opened<'_>> {
+    pub fn open(&self) -> Result<Opened<'_>> {
         const RUNNABLE: [&[u8]; 6] =
             [b"\x7fELF", b"MZ", b"#!", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
         let (size, mut reader): (u64, Box<dyn BufRead>) = match self {

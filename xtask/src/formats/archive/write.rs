@@ -1,6 +1,6 @@
 //! Chooses the kind of archive to write.
 
-use std::io::Write;
+use std::fs::File;
 
 use anyhow::Result;
 use camino::Utf8Path;
@@ -27,7 +27,7 @@ impl Container {
         }
     }
 
-    pub(crate) fn write(self, entries: &Entries, out: &mut dyn Write) -> Result<()> {
+    pub fn write(self, entries: &Entries, out: &mut File) -> Result<()> {
         match self {
             Self::Tgz => write_tgz::write(entries, out),
             Self::Zip => write_zip::write(entries, out),

@@ -4,7 +4,7 @@
 const ITANIUM_PREFIXES: [&str; 10] = ["TV", "TT", "TI", "TS", "TC", "TH", "TW", "GV", "GR", "Z"];
 
 /// `None` for a C symbol. A class's vtable and type information count as `Class::`, and a template ends the name.
-pub(crate) fn qualified(symbol: &str) -> Option<String> {
+pub fn qualified(symbol: &str) -> Option<String> {
     let symbol = symbol.strip_prefix("__emutls_v.").unwrap_or(symbol);
     match symbol.strip_prefix("_Z") {
         Some(mangled) => itanium(mangled),

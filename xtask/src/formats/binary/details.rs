@@ -8,20 +8,20 @@ use super::Names;
 #[derive(Debug, Clone, Default)]
 pub struct Linking {
     /// Undefined symbols that may stay so.
-    pub(crate) weak_imports: Names,
+    pub weak_imports: Names,
     /// The imports that the linker found, by the library that had them.
     ///
     /// An ELF file says so only for symbols that have a version.
-    pub(crate) imports_from: BTreeMap<String, Names>,
+    pub imports_from: BTreeMap<String, Names>,
     /// Definitions in an object or an archive that may be repeated elsewhere: weak, common and inline ones.
-    pub(crate) mergeable: Names,
+    pub mergeable: Names,
     /// It also offers the exports of another Mach-O library.
-    pub(crate) reexports: bool,
+    pub reexports: bool,
 }
 
 impl Linking {
     /// Whether the linker found this import in some library.
-    pub(crate) fn is_bound(&self, symbol: &str) -> bool {
+    pub fn is_bound(&self, symbol: &str) -> bool {
         self.imports_from.values().any(|names| names.contains(symbol))
     }
 }

@@ -3,7 +3,7 @@
 //! The readers load only the tables, so a large library costs little memory. Only a signed one is read whole.
 
 mod ar;
-pub(crate) mod cxx_names;
+pub mod cxx_names;
 mod details;
 pub mod edit;
 pub mod elf;
@@ -13,7 +13,7 @@ mod model;
 mod names;
 mod pdb;
 pub mod pe;
-pub(crate) mod static_library;
+pub mod static_library;
 
 use std::io::{Cursor, Read, Seek};
 
@@ -21,8 +21,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use camino::Utf8Path;
 use object::{ReadCache, ReadRef};
 
-pub(crate) use self::{details::Seal, export_pattern::ExportPattern};
-pub use self::{model::*, names::Names};
+pub use self::{details::Seal, export_pattern::ExportPatterns, model::*, names::Names};
 
 /// How many of a file's first bytes [`sniff`] wants.
 pub const HEAD: usize = 64;

@@ -101,12 +101,12 @@ impl Platform {
         !self.uses_elf() && self != Self::Windows
     }
 
-    pub(crate) fn uses_elf(self) -> bool {
+    pub fn uses_elf(self) -> bool {
         matches!(self, Self::Linux | Self::Android | Self::Freebsd | Self::Netbsd | Self::Openbsd | Self::OtherElf)
     }
 
     /// An iPhone, an iPad or another of Apple's devices whose apps come only from the App Store.
-    pub(crate) fn is_apple_device(self) -> bool {
+    pub fn is_apple_device(self) -> bool {
         matches!(self, Self::Ios | Self::Tvos | Self::Watchos | Self::Visionos)
     }
 
@@ -257,7 +257,7 @@ impl Slice {
     }
 
     /// Whether its content shows that it uses OpenCL: it links the library, or holds the name to open it by.
-    pub(crate) fn uses_opencl(&self) -> bool {
+    pub fn uses_opencl(&self) -> bool {
         self.names_opencl || self.needed.iter().any(|name| name.starts_with("libOpenCL"))
     }
 

@@ -21,10 +21,6 @@ impl Names {
         self.set.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.set.is_empty()
-    }
-
     pub fn contains(&self, name: &str) -> bool {
         self.set.contains(name)
     }

@@ -18,7 +18,7 @@ use super::text;
 use crate::util::files;
 
 /// Writes every object of `archives`, in their order, with a new index and with no times or owners.
-pub(crate) fn merge(archives: &[Utf8PathBuf], merged: &Utf8Path) -> Result<()> {
+pub fn merge(archives: &[Utf8PathBuf], merged: &Utf8Path) -> Result<()> {
     let contents = archives.iter().map(fs_err::read).collect::<Result<Vec<_>, _>>()?;
     let (mut members, mut kind) = (Vec::new(), ArchiveKind::Gnu);
     for (path, content) in archives.iter().zip(&contents) {
@@ -43,7 +43,7 @@ pub(crate) fn merge(archives: &[Utf8PathBuf], merged: &Utf8Path) -> Result<()> {
 }
 
 /// Writes a static library of ELF objects, each with its name.
-pub(crate) fn write_gnu(objects: &[(String, Vec<u8>)], library: &Utf8Path) -> Result<()> {
+pub fn write_gnu(objects: &[(String, Vec<u8>)], library: &Utf8Path) -> Result<()> {
     let members = objects
         .iter()
         .map(|(name, bytes)| NewArchiveMember::new(bytes.as_slice(), &DEFAULT_OBJECT_READER, name.clone()));
@@ -60,7 +60,7 @@ fn write(members: &[NewArchiveMember<'_>], kind: ArchiveKind, library: &Utf8Path
 }
 
 /// The symbols of a Windows static library that are not functions, which a `.def` file must mark.
-pub(crate) fn windows_variables(archive: &Utf8Path) -> Result<BTreeSet<String>> {
+pub fn windows_variables(archive: &Utf8Path) -> Result<BTreeSet<String>> {
     let content = fs_err::read(archive)?;
     let mut variables = BTreeSet::new();
     for member in ArchiveFile::parse(content.as_slice())?.members() {

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{
+pub use self::{
     model::{ensure_model, operators_of},
     registry::Registry,
 };
@@ -25,7 +25,7 @@ keywords! {
 
 /// An operator that a model needs.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(crate) struct Operator {
+pub struct Operator {
     pub kind: OperatorKind,
     pub name: String,
     pub version: u32,

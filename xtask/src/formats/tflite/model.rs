@@ -20,7 +20,7 @@ const CUSTOM_NAME: u64 = 1;
 const VERSION: u64 = 2;
 const LARGE_CODE: u64 = 3;
 
-pub(crate) fn ensure_model(model: &Utf8Path) -> Result<()> {
+pub fn ensure_model(model: &Utf8Path) -> Result<()> {
     let mut start = Vec::new();
     fs_err::File::open(model)?.take(8).read_to_end(&mut start)?;
     let advice = match start.as_slice() {
@@ -32,7 +32,7 @@ pub(crate) fn ensure_model(model: &Utf8Path) -> Result<()> {
 }
 
 /// The built-in ones first, and each kind by name.
-pub(crate) fn operators_of(model: &Utf8Path) -> Result<BTreeSet<Operator>> {
+pub fn operators_of(model: &Utf8Path) -> Result<BTreeSet<Operator>> {
     ensure_model(model)?;
     let file = ReadCache::new(fs_err::File::open(model)?);
     read(Buffer(&file)).with_context(|| format!("`{model}` is damaged; get a sound copy"))

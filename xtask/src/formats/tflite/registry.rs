@@ -17,7 +17,7 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are constant")
 }
 
-pub(crate) struct Registry<'a> {
+pub struct Registry<'a> {
     source: &'a str,
     statements: Vec<(Registered, Range<usize>)>,
 }

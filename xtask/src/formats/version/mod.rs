@@ -7,8 +7,7 @@ use std::{cmp::Ordering, fmt, str::FromStr, sync::LazyLock};
 use regex::Regex;
 use semver::{Version, VersionReq};
 
-pub(crate) use self::upstream::Scheme;
-pub use self::upstream::{MAX_COMPONENT, Upstream};
+pub use self::upstream::{MAX_COMPONENT, Scheme, Upstream};
 use crate::util::keywords::written_as_text;
 
 /// The highest `-pN`: [`Release::ordered`] gives the revision two digits.
@@ -29,7 +28,7 @@ impl Release {
     }
 
     /// The nearest that SemVer can spell: 2025-08-12-p1 is 2025.8.12-p1. SemVer sorts it below 2025.8.12.
-    pub(crate) fn spelt_as_semver(&self) -> String {
+    pub fn spelt_as_semver(&self) -> String {
         match self.revision {
             0 => self.upstream.semver().to_string(),
             revision => format!("{}-p{revision}", self.upstream.semver()),
@@ -147,7 +146,7 @@ impl Range {
     }
 
     /// The first number of each bound.
-    pub(crate) fn first_numbers(&self) -> impl Iterator<Item = u64> {
+    pub fn first_numbers(&self) -> impl Iterator<Item = u64> {
         self.alternatives.iter().flat_map(|all_of| &all_of.comparators).map(|bound| bound.major)
     }
 }

@@ -31,7 +31,7 @@ pub struct Upstream {
 
 /// How a project numbers its versions. Numbers of different schemes say nothing of which is newer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Scheme {
+pub enum Scheme {
     /// `58`
     Count,
     /// `2.19.0`, `1.3`
@@ -51,12 +51,12 @@ impl Upstream {
     }
 
     /// The numbers that it is spelt with.
-    pub(crate) fn parts(&self) -> Vec<u64> {
+    pub fn parts(&self) -> Vec<u64> {
         let Version { major, minor, patch, .. } = self.numbers;
         [major, minor, patch].into_iter().take(self.spelling.split(['.', '-']).count()).collect()
     }
 
-    pub(crate) fn scheme(&self) -> Scheme {
+    pub fn scheme(&self) -> Scheme {
         match self.numbers.major {
             _ if self.spelling.contains('-') => Scheme::DashedDate,
             first if first > MAX_COMPONENT => Scheme::CompactDate,
@@ -67,17 +67,17 @@ impl Upstream {
     }
 
     /// Whether it is three numbers as SemVer spells them, of which none is a date.
-    pub(crate) fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         self.scheme() != Scheme::CompactDate && self.spelling == self.numbers.to_string()
     }
 
     /// Whether both could be versions of one project. Beside `2.19.0`, the tags `v2` and `20250814` are something else.
-    pub(crate) fn is_numbered_like(&self, other: &Self) -> bool {
+    pub fn is_numbered_like(&self, other: &Self) -> bool {
         self.scheme() == other.scheme() || (self.is_plain() && other.is_plain())
     }
 
     /// The range that has this version alone. As a range, `1.3` would have 1.3.1 too.
-    pub(crate) fn exact_range(&self) -> String {
+    pub fn exact_range(&self) -> String {
         if self.parts().len() == 3 { self.spelling.clone() } else { self.numbers.to_string() }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-pub(crate) struct CrossClang {
+pub struct CrossClang {
     pub sysroot: Sysroot,
     /// The folder of clang and its tools.
     pub bin: Utf8PathBuf,
@@ -86,7 +86,7 @@ impl CrossClang {
 }
 
 /// The folder of the clang and the `llvm-*` programs that serve the target on this host.
-pub(crate) fn compiler_folder(target: &TargetPlan) -> Option<Utf8PathBuf> {
+pub fn compiler_folder(target: &TargetPlan) -> Option<Utf8PathBuf> {
     match target.sysroot() {
         Some(Sysroot::Ndk { .. }) => target.tool_path(Tool::Ndk).map(host::ndk::bin),
         _ => target.tool_path(Tool::Llvm).map(Utf8Path::to_owned),

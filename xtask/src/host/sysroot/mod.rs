@@ -12,7 +12,7 @@ mod xcode;
 use anyhow::{Context, Result, anyhow};
 use camino::Utf8PathBuf;
 
-pub(crate) use self::{
+pub use self::{
     clang::{CrossClang, compiler_folder},
     packages::identity,
     shared_runtime::is_callers_runtime,
@@ -31,27 +31,27 @@ const MINGW_LICENSES: [(&str, &str); 2] = [
 ];
 
 /// Where it is, or will be.
-pub(crate) fn folder(sysroot: &Sysroot) -> Result<Utf8PathBuf> {
+pub fn folder(sysroot: &Sysroot) -> Result<Utf8PathBuf> {
     Ok(tools_folder()?.join(format!("sysroot-{sysroot}-{}", identity(sysroot).short())))
 }
 
-pub(crate) fn is_installed(sysroot: &Sysroot) -> bool {
+pub fn is_installed(sysroot: &Sysroot) -> bool {
     folder(sysroot).is_ok_and(|folder| folder.is_dir())
 }
 
 /// The sysroot of the programs that a build compiles and then runs, such as code generators.
-pub(crate) fn for_tools(of_target: &Sysroot) -> Option<Sysroot> {
+pub fn for_tools(of_target: &Sysroot) -> Option<Sysroot> {
     of_target.for_tools_on(Os::HOST, Cpu::host()?)
 }
 
 /// Those that Slipway must install for the target and for its tools. The others come with their compilers.
-pub(crate) fn needed_by(target: &TargetPlan) -> Vec<Sysroot> {
+pub fn needed_by(target: &TargetPlan) -> Vec<Sysroot> {
     let Some(own) = target.sysroot() else { return Vec::new() };
     let used = [own].into_iter().chain(for_tools(&own).filter(|tools| *tools != own));
     used.filter(|sysroot| !packages::of(sysroot).is_empty()).collect()
 }
 
-pub(crate) fn missing(plan: &Plan) -> Vec<Sysroot> {
+pub fn missing(plan: &Plan) -> Vec<Sysroot> {
     let mut missing = Vec::new();
     for sysroot in plan.targets.iter().flat_map(needed_by) {
         if !is_installed(&sysroot) && !missing.contains(&sysroot) {
@@ -62,7 +62,7 @@ pub(crate) fn missing(plan: &Plan) -> Vec<Sysroot> {
 }
 
 /// Does nothing if it is there.
-pub(crate) fn install(sysroot: &Sysroot, downloads: &Downloads<'_>) -> Result<()> {
+pub fn install(sysroot: &Sysroot, downloads: &Downloads<'_>) -> Result<()> {
     if is_installed(sysroot) {
         return Ok(());
     }
@@ -89,7 +89,7 @@ pub(crate) fn install(sysroot: &Sysroot, downloads: &Downloads<'_>) -> Result<()
 }
 
 /// The parts of the sysroot that are linked in, and whose licences ask for a notice.
-pub(crate) fn linked_runtime(sysroot: &Sysroot) -> Result<Vec<Linked>> {
+pub fn linked_runtime(sysroot: &Sysroot) -> Result<Vec<Linked>> {
     let mut linked = Vec::new();
     for (name, license) in MINGW_LICENSES.iter().filter(|_| sysroot.os() == Os::Windows) {
         let text = fs_err::read_to_string(folder(sysroot)?.join(license))?;

@@ -47,7 +47,7 @@ pub(super) fn of(sysroot: &Sysroot) -> Vec<Package> {
 }
 
 /// Changes with any of the sysroot's packages, and with what is made of them.
-pub(crate) fn identity(sysroot: &Sysroot) -> Sha256 {
+pub fn identity(sysroot: &Sysroot) -> Sha256 {
     Sha256::of(of(sysroot).iter().map(|package| package.sha256).chain([LAYOUT]).collect::<String>())
 }
 

@@ -22,7 +22,7 @@ pub(super) const STAND_INS: &str = "stand_ins.cc";
 const FLOORS: [(u32, u32, u32); 3] = [(17, 19, 7), (28, 24, 11), (34, 29, 13)];
 
 /// Whether a C++ program has this library loaded, on a system that does not bring it.
-pub(crate) fn is_callers_runtime(library: &str) -> bool {
+pub fn is_callers_runtime(library: &str) -> bool {
     ["libstdc++-6.dll", "libgcc_s_seh-1.dll", "libwinpthread-1.dll", "libc++_shared.so"].contains(&library)
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use wildmatch::WildMatch;
 
 use super::{
-    Bundling, Written,
+    Bundle, Bundling, Written,
     library::{Form, Library},
     prefab,
 };
@@ -14,6 +14,7 @@ use crate::{
     formats::{
         android_manifest::{self, Manifest},
         archive::{Content, Entries, rel},
+        platform::Os,
     },
     package::{self, NOTICES},
     recipe::matrix::BundleKind,
@@ -30,7 +31,10 @@ pub struct NativeFile<'a> {
     pub content: Content,
 }
 
-pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
+pub const BUNDLE: Bundle =
+    Bundle { takes: |os| os == Os::Android, opencl: |settings| settings.aar.as_ref()?.opencl, make };
+
+fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let project = bundling.project;
     let skipped = project.bundles.aar.iter().flat_map(|settings| &settings.skip);
     let is_skipped = |library: &Library| skipped.clone().any(|pattern| WildMatch::new(pattern).matches(&library.name));

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 use wildmatch::WildMatch;
 
-use super::{Bundling, Written, aar, library::Library, project::identifier};
+use super::{Bundle, Bundling, Written, aar, library::Library, project::identifier};
 use crate::{
     formats::{
         archive::{Content, Entries, rel},
         maven::{self, About, Coordinates, Pom},
+        platform::Os,
     },
     package,
     recipe::matrix::{BundleKind, MavenArtifact, MavenBundle, Name},
@@ -28,7 +29,10 @@ struct Artifact<'a> {
 
 type Artifacts<'a> = IndexMap<&'a Name, Artifact<'a>>;
 
-pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
+pub const BUNDLE: Bundle =
+    Bundle { takes: |os| os == Os::Android, opencl: |settings| settings.maven.as_ref()?.opencl, make };
+
+fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let project = bundling.project;
     let mut settings = project.bundles.maven.clone().unwrap_or_default();
     let group = settings.group.as_ref().ok_or_else(|| usage(NO_GROUP))?.to_string();
@@ -41,7 +45,7 @@ pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let about = About {
         description: project.description.as_deref(),
         license: project.license.as_deref(),
-        url: project.publishing.repo.as_ref().map(|repo| format!("https://github.com/{repo}")),
+        url: project.publishing.repo_url(),
     };
 
     let artifacts = share_out(bundling, &settings)?;

@@ -1,7 +1,7 @@
 //! Joins built or prebuilt libraries into packages for Unity, Gradle and Xcode.
 //!
-//! `sources` chooses the archives or folders, and `inputs` reads them. `unity`, `aar`, `maven` and `xcframework` each
-//! lay the libraries out, and `check` audits the result.
+//! `sources` chooses the archives or folders, and `inputs` reads them. Each [`Bundle`] lays the libraries out, and `check`
+//! audits the result.
 
 mod aar;
 mod check;
@@ -32,8 +32,14 @@ use self::{
 pub use self::{project::Project, sources::Sources, unity::Update};
 use crate::{
     check::audit::Bindings,
-    formats::archive::{Content, Entries},
-    recipe::{matrix::BundleKind, plan::Plan},
+    formats::{
+        archive::{Content, Entries},
+        platform::Os,
+    },
+    recipe::{
+        matrix::{BundleKind, Bundles},
+        plan::Plan,
+    },
     store::dist::{self, Asset, AuditRecord, BundleRecord, ReleaseFolder, Role, Roles, TargetRecord},
     util::{
         files::{self, Scratch},
@@ -41,7 +47,27 @@ use crate::{
     },
 };
 
-const AUDIT_ADVICE: &str = "mend each error below, or accept it in the matrix's `waivers` or with --waive";
+const AUDIT_ADVICE: &str = "fix each error below, or accept it in the matrix's `waivers` or with --waive";
+
+/// One kind of bundle. To add one, write its module and its key in the matrix, and name it in [`Bundle::of`].
+pub struct Bundle {
+    /// Whether it has a place for this system's libraries.
+    pub takes: fn(Os) -> bool,
+    /// What its key in the matrix says of OpenCL.
+    opencl: fn(&Bundles) -> Option<bool>,
+    make: fn(&Bundling<'_>) -> Result<Written>,
+}
+
+impl Bundle {
+    pub fn of(kind: BundleKind) -> Self {
+        match kind {
+            BundleKind::Unity => unity::BUNDLE,
+            BundleKind::Aar => aar::BUNDLE,
+            BundleKind::Xcframework => xcframework::BUNDLE,
+            BundleKind::Maven => maven::BUNDLE,
+        }
+    }
+}
 
 /// Makes each bundle that the matrix switches on from the targets in the folder.
 pub fn build_enabled(plan: &Plan, folder: &ReleaseFolder, progress: &dyn Progress) -> Result<Vec<BundleRecord>> {
@@ -77,12 +103,7 @@ pub fn build(
     progress.step(&format!("making the {kind} bundle"));
     let scratch = Scratch::new()?;
     let bundling = Bundling::new(project, kind, sources, scratch.path(), progress)?;
-    let written = match kind {
-        BundleKind::Unity => unity::make(&bundling)?,
-        BundleKind::Aar => aar::make(&bundling)?,
-        BundleKind::Xcframework => xcframework::make(&bundling)?,
-        BundleKind::Maven => maven::make(&bundling)?,
-    };
+    let written = (Bundle::of(kind).make)(&bundling)?;
     let report = check::report(&bundling, kind, sources, &written)?;
     if !report.passed() {
         reject(kind, &written.assets, &bundling.staged, folder)?;
@@ -90,7 +111,7 @@ pub fn build(
     }
     check::show_new_warnings(&bundling, sources, &report);
     let record = record(project, kind, sources, report.record(), written.assets);
-    folder.add_bundle_with_roles(&record, &written.roles, &bundling.staged)?;
+    folder.add_bundle(&record, &written.roles, &bundling.staged)?;
     folder.reindex()?;
     Ok(record)
 }

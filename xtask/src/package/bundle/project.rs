@@ -2,6 +2,7 @@
 
 use camino::Utf8PathBuf;
 
+use super::Bundle;
 use crate::{
     formats::version::Release,
     package::framework::Identity,
@@ -28,6 +29,8 @@ pub struct Project {
     pub targets: Vec<TargetPlan>,
     /// For libraries that belong to no target.
     pub waivers: Vec<Waiver>,
+    /// No bundle declares OpenCL, whatever its own settings say.
+    pub no_opencl: bool,
 }
 
 impl Project {
@@ -61,6 +64,7 @@ impl Project {
             signing: Vec::new(),
             targets: Vec::new(),
             waivers: Vec::new(),
+            no_opencl: false,
         }
     }
 
@@ -69,15 +73,8 @@ impl Project {
         format!("{}-{}{ending}", self.name, self.release)
     }
 
-    /// Whether the bundle's own settings say `opencl: false`.
     pub(super) fn leaves_out_opencl(&self, kind: BundleKind) -> bool {
-        let setting = match kind {
-            BundleKind::Unity => self.bundles.unity.as_ref().and_then(|unity| unity.opencl),
-            BundleKind::Aar => self.bundles.aar.as_ref().and_then(|aar| aar.opencl),
-            BundleKind::Maven => self.bundles.maven.as_ref().and_then(|maven| maven.opencl),
-            BundleKind::Xcframework => None,
-        };
-        setting == Some(false)
+        self.no_opencl || (Bundle::of(kind).opencl)(&self.bundles) == Some(false)
     }
 
     /// What `find_package` calls it.

@@ -106,7 +106,7 @@ impl Bundling<'_> {
                 (Form::File(file), Os::Macos | Os::Ios) => file,
                 (Form::File(file), Os::Windows) if !self.project.signing.is_empty() => file,
                 (Form::Framework(framework), _) => framework.binary()?,
-                _ => continue,
+                (_, Os::Windows | Os::Linux | Os::Android | Os::Macos | Os::Ios) => continue,
             };
             inputs.push((library, Code::of(binary)?));
         }

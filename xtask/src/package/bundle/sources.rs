@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use wildmatch::WildMatch;
 
-use super::{Project, inputs::BundleInputs, library::OpenclUse};
+use super::{Bundle, Project, inputs::BundleInputs, library::OpenclUse};
 use crate::{
     formats::platform::{Arch, Os, Profile},
     recipe::matrix::{BundleKind, Subject},
@@ -101,7 +101,7 @@ impl Sources {
                 }
             }
         }
-        inputs.libraries.retain(|library| is_for_system(kind, library.os));
+        inputs.libraries.retain(|library| (Bundle::of(kind).takes)(library.os));
         ensure!(
             !inputs.libraries.is_empty(),
             "there is no library for the {kind} bundle in {}",
@@ -147,13 +147,5 @@ fn add_target(
 fn belongs(project: &Project, kind: BundleKind, target: &str, os: Os, archs: &[Arch]) -> bool {
     let version = &project.release.upstream;
     let subject = Subject { version, target, os, archs, profile: Profile::Release, tools: &Default::default() };
-    is_for_system(kind, os) && project.bundles.selector(kind).is_none_or(|when| when.matches(&subject))
-}
-
-fn is_for_system(kind: BundleKind, os: Os) -> bool {
-    match kind {
-        BundleKind::Unity => true,
-        BundleKind::Aar | BundleKind::Maven => os == Os::Android,
-        BundleKind::Xcframework => os.is_apple(),
-    }
+    (Bundle::of(kind).takes)(os) && project.bundles.selector(kind).is_none_or(|when| when.matches(&subject))
 }

@@ -7,7 +7,7 @@ use plist::{Dictionary, Value};
 use wildmatch::WildMatch;
 
 use super::{
-    Bundling, Written, framework,
+    Bundle, Bundling, Written, framework,
     library::{Form, Library},
     link_needs::{Graph, Module},
     project::identifier,
@@ -31,7 +31,9 @@ use crate::{
 /// The libraries of each xcframework, by its name.
 type Groups<'a> = BTreeMap<String, Vec<&'a Library>>;
 
-pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
+pub const BUNDLE: Bundle = Bundle { takes: Os::is_apple, opencl: |_| None, make };
+
+fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let groups = group(bundling)?;
     let (mut binaries, mut modules) = (Vec::new(), Vec::new());
     for (name, libraries) in &groups {

@@ -91,7 +91,9 @@ impl Debuggee {
             Adapter::Cppdbg => {
                 let (debugger, commands) = match setup.os {
                     Os::Macos | Os::Ios => ("lldb", setup.all_lldb_commands()),
-                    _ => ("gdb", [vec!["-enable-pretty-printing".to_owned()], setup.gdb_commands()].concat()),
+                    Os::Linux | Os::Windows | Os::Android => {
+                        ("gdb", [vec!["-enable-pretty-printing".to_owned()], setup.gdb_commands()].concat())
+                    }
                 };
                 let commands: Vec<Value> = commands.iter().map(|text| json!({ "text": text })).collect();
                 // cppdbg matches prefixes as text, so `.` would match every hidden folder.

@@ -20,7 +20,7 @@ pub fn merged(file: &Utf8Path, configurations: &[Value], inputs: &[Value], kept:
         has_crlf = fs_err::read(file)?.contains(&b'\r');
     }
     let merged = merge(&text, configurations, inputs, kept)
-        .with_context(|| format!("`{file}` is left as it is; mend it, or name another file with --launch-json"))?;
+        .with_context(|| format!("`{file}` is left as it is; fix it, or name another file with --launch-json"))?;
     Ok(if has_crlf { merged.replace('\n', "\r\n") } else { merged })
 }
 
@@ -63,7 +63,7 @@ fn text_of(object: &CstObject, key: &str) -> Option<String> {
 }
 
 /// The value in the type of the parser that keeps comments.
-pub(crate) fn to_cst(value: &Value) -> CstInputValue {
+pub fn to_cst(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),

@@ -158,7 +158,7 @@ fn xcode_clang(developer_dir: String, os: Os, arch: Arch) -> Option<Command> {
     let sdk = match (os, arch.simulator) {
         (Os::Ios, false) => "iphoneos",
         (Os::Ios, true) => "iphonesimulator",
-        _ => "macosx",
+        (Os::Macos | Os::Linux | Os::Windows | Os::Android, _) => "macosx",
     };
     let cpu = match arch.cpu {
         Cpu::Arm => "armv7",

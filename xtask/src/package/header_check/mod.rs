@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Fails for a header that consumers could not include. Returns warnings about what could not be judged.
-pub(crate) fn check(
+pub fn check(
     plan: &Plan,
     target: &TargetPlan,
     sources: &headers::Sources<'_>,
@@ -29,7 +29,7 @@ pub(crate) fn check(
     let aars = target.libraries.iter().flat_map(|library| &library.aar);
     let of_aars = Vec::from_iter(aars.flat_map(|aar| aar.headers.clone()));
     let listed = [target.headers.as_slice(), &of_aars].concat();
-    let shipped = headers::collect_from(sources, &listed, &rules, &mut missing_includes)?;
+    let shipped = headers::collect(sources, &listed, &rules, &mut missing_includes)?;
     shipped.ensure_edits_used()?;
     let required = rules.iter().rev().find_map(|rule| rule.header_languages.as_deref());
     if shipped.entry_headers.is_empty() || required.is_some_and(<[Language]>::is_empty) {

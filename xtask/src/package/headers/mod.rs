@@ -8,11 +8,10 @@ mod sources;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
-use camino::Utf8Path;
 use regex::bytes::{NoExpand, Regex};
 use wildmatch::WildMatch;
 
-pub(crate) use self::sources::Sources;
+pub use self::sources::Sources;
 use self::{
     include::{Include, includes},
     sources::Search,
@@ -23,20 +22,8 @@ use crate::{
     util::files::RelPath,
 };
 
-/// The headers, by their paths under `include/`.
-pub fn collect(
-    tree: &Utf8Path,
-    entry_headers: &[RelPath],
-    rules: &[&PackageRule],
-    warnings: &mut Vec<String>,
-) -> Result<Entries> {
-    let collected = collect_from(&Sources { tree, interfaces: &[] }, entry_headers, rules, warnings)?;
-    collected.ensure_edits_used()?;
-    Ok(collected.entries)
-}
-
 /// Paths are from `include/`.
-pub(crate) struct Collected {
+pub struct Collected {
     pub entries: Entries,
     pub entry_headers: Vec<RelPath>,
     unused_edits: Vec<HeaderEdit>,
@@ -53,7 +40,8 @@ impl Collected {
     }
 }
 
-pub(crate) fn collect_from(
+/// The listed headers, and all that they include.
+pub fn collect(
     sources: &Sources<'_>,
     listed: &[RelPath],
     rules: &[&PackageRule],
@@ -99,12 +87,12 @@ pub(crate) fn collect_from(
 }
 
 /// The names that a header includes in quotes, in any branch.
-pub(crate) fn quoted_includes(text: &[u8]) -> Vec<String> {
+pub fn quoted_includes(text: &[u8]) -> Vec<String> {
     includes(text).into_iter().filter(|include| include.quoted).map(|include| include.name).collect()
 }
 
 /// Whether all that these headers always include in quotes is among them.
-pub(crate) fn are_whole(headers: &Entries) -> Result<bool> {
+pub fn are_whole(headers: &Entries) -> Result<bool> {
     for (path, content) in headers.iter() {
         let is_there =
             |include: &Include| include.candidates(path, &[]).iter().any(|it| headers.get(it.as_str()).is_some());

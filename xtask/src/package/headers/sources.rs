@@ -7,7 +7,7 @@ use super::include::Include;
 use crate::{formats::archive::rel, recipe::matrix::PackageRule, store::built::Interface, util::files::RelPath};
 
 /// The patched source, and what Bazel gives each `cc_library`: its dependencies' headers, and generated ones.
-pub(crate) struct Sources<'a> {
+pub struct Sources<'a> {
     pub tree: &'a Utf8Path,
     pub interfaces: &'a [Interface],
 }

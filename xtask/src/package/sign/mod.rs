@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use self::kept::Kept;
-pub(crate) use self::{
+pub use self::{
     rules::{Rules, check_ready},
     signable::Signable,
 };
@@ -21,7 +21,7 @@ use crate::{
     util::{files::Scratch, progress::Progress},
 };
 
-pub(crate) struct Signer<'a> {
+pub struct Signer<'a> {
     /// The matrix's folder, where the commands run.
     pub folder: &'a Utf8Path,
     /// The folder that keeps what was signed. With none, each run signs anew.

@@ -21,7 +21,7 @@ const KEY_EXTENSIONS: [&str; 8] = ["p12", "pfx", "pem", "key", "der", "crt", "ce
 
 /// Some of the matrix's signing rules, in its order.
 #[derive(Clone)]
-pub(crate) struct Rules<'a>(Vec<&'a SigningRule>);
+pub struct Rules<'a>(Vec<&'a SigningRule>);
 
 impl<'a> Rules<'a> {
     pub fn matching(all: &'a [SigningRule], applies: impl Fn(&When) -> bool) -> Self {
@@ -129,7 +129,7 @@ impl<'a> Rules<'a> {
             (LibraryKind::Shared | LibraryKind::Framework | LibraryKind::Executable, Os::Macos | Os::Ios) => {
                 Some(SignedKind::Dylib)
             }
-            _ => None,
+            (_, Os::Linux | Os::Android | Os::Windows | Os::Macos | Os::Ios) => None,
         });
         kinds.collect()
     }
@@ -155,7 +155,7 @@ fn file_named_by(text: &str, folder: &Utf8Path) -> Option<Utf8PathBuf> {
 }
 
 /// Fails, before hours of compiling, if a planned target could not be signed. It names every problem.
-pub(crate) fn check_ready(plan: &Plan) -> Result<()> {
+pub fn check_ready(plan: &Plan) -> Result<()> {
     let (mut problems, mut affected) = (BTreeSet::new(), BTreeSet::new());
     for target in &plan.targets {
         let rules = Rules::of_target(plan, target);

@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub(crate) struct Signable {
+pub struct Signable {
     pub kind: SignedKind,
     /// In the archive.
     pub path: RelPath,

@@ -1,6 +1,7 @@
 //! The repository's tags, commits and default branch.
 
 use anyhow::{Result, bail};
+use octocrab::models::repos::Object;
 use reqwest::Url;
 use serde::Deserialize;
 
@@ -19,13 +20,6 @@ struct Pointer {
 }
 
 #[derive(Deserialize)]
-struct Object {
-    #[serde(rename = "type")]
-    kind: String,
-    sha: String,
-}
-
-#[derive(Deserialize)]
 struct Commit {
     sha: String,
 }
@@ -37,20 +31,23 @@ struct Repository {
 
 impl GitHub<'_> {
     /// The commit that the tag leads to, through any annotated tags. `None` if there is no such tag.
-    pub(in crate::publish) fn tagged_commit(&self, tag: &str) -> Result<Option<String>> {
+    pub fn tagged_commit(&self, tag: &str) -> Result<Option<String>> {
         let action = format!("look up the tag {tag}");
         let Some(mut pointer) = self.tag_ref(&action, tag)? else { return Ok(None) };
         for _ in 0..MAX_NESTED_TAGS {
-            if pointer.object.kind != "tag" {
-                return Ok(Some(pointer.object.sha));
+            match pointer.object {
+                Object::Commit { sha, .. } => return Ok(Some(sha)),
+                Object::Tag { sha, .. } => {
+                    pointer = self.get(&action, &self.repo_route(&format!("/git/tags/{sha}")))?
+                }
+                _ => break,
             }
-            pointer = self.get(&action, &self.repo_route(&format!("/git/tags/{}", pointer.object.sha)))?;
         }
-        bail!("cannot {action}: it leads through more than {MAX_NESTED_TAGS} tags; point it at a commit")
+        bail!("cannot {action}: it does not lead to a commit within {MAX_NESTED_TAGS} tags; point it at one")
     }
 
     /// The full hash for a branch or for the start of a hash. `None` if the server has no such commit.
-    pub(in crate::publish) fn full_hash(&self, commit: &str) -> Result<Option<String>> {
+    pub fn full_hash(&self, commit: &str) -> Result<Option<String>> {
         // GitHub reads `per_page`, and Gitea `limit`.
         let query = [("sha", commit), ("per_page", "1"), ("limit", "1")];
         let url = Url::parse_with_params(&self.repo_route("/commits"), query)?;
@@ -58,7 +55,7 @@ impl GitHub<'_> {
         Ok(newest_first.into_iter().flatten().next().map(|commit| commit.sha))
     }
 
-    pub(in crate::publish) fn default_branch(&self) -> Result<String> {
+    pub fn default_branch(&self) -> Result<String> {
         let repository: Repository = self.get("look up the default branch", &self.repo_route(""))?;
         Ok(repository.default_branch)
     }

@@ -1,6 +1,7 @@
 //! GitHub's Releases API, and the part of it that Gitea shares.
 //!
-//! octocrab carries the JSON calls. The models are our own, because Gitea omits fields that octocrab's require.
+//! octocrab makes the JSON calls, reads their pages and explains their errors. Its models of releases, assets and
+//! commits require a `node_id`, which Gitea omits, so those are our own.
 
 mod failure;
 mod git;
@@ -14,18 +15,21 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use octocrab::Octocrab;
-use reqwest::{StatusCode, Url, header::HeaderMap, redirect::Policy};
+use octocrab::{FromResponse, Octocrab, Page};
+use reqwest::{StatusCode, redirect::Policy};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use self::failure::{Attempt, Failure, GivenUp};
+use self::failure::Refusal;
 pub use self::{
-    failure::{Pace, Retry},
     model::{RemoteAsset, RemoteRelease},
     server::{Server, Token},
 };
-use crate::util::{net, progress::Progress};
+use crate::util::{
+    net,
+    progress::Progress,
+    retry::{Failure, Retry},
+};
 
 /// How long a server may stay silent.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(120);
@@ -34,30 +38,18 @@ const MAX_PAGES: usize = 1000;
 const MAX_REDIRECTS: usize = 10;
 
 pub struct GitHub<'a> {
-    server: Server,
+    pub(super) server: Server,
     api: Octocrab,
     http: reqwest::Client,
-    pace: Pace,
+    /// Its first wait is also the pause between writes.
+    pub(super) retry: Retry,
     last_write: Cell<Option<Instant>>,
     progress: &'a dyn Progress,
 }
 
-enum Verb<'a> {
-    Get,
-    Post(&'a Value),
-    Patch(&'a Value),
-    Delete,
-}
-
-struct Reply {
-    status: StatusCode,
-    headers: HeaderMap,
-    body: String,
-}
-
 impl<'a> GitHub<'a> {
     /// Makes no request.
-    pub fn new(server: Server, pace: Pace, progress: &'a dyn Progress) -> Result<Self> {
+    pub fn new(server: Server, retry: Retry, progress: &'a dyn Progress) -> Result<Self> {
         // A renamed repository redirects within the API. No other redirect may carry a request's headers.
         let within_origin = Policy::custom(|hop| {
             let stays = hop.previous().first().is_some_and(|first| first.origin() == hop.url().origin());
@@ -73,7 +65,7 @@ impl<'a> GitHub<'a> {
             }
         })
         .with_context(|| format!("cannot use `{}` as the API's address; check --api-url", server.api))?;
-        Ok(Self { server, api, http, pace, last_write: Cell::new(None), progress })
+        Ok(Self { server, api, http, retry, last_write: Cell::new(None), progress })
     }
 
     /// Drafts too, if the token may push.
@@ -99,16 +91,16 @@ impl<'a> GitHub<'a> {
     }
 
     /// One try: the caller must look at the server again before another.
-    pub(super) fn create_release(&self, fields: &Value) -> Attempt<RemoteRelease> {
-        let reply = self.call("start a draft", &Verb::Post(fields), &self.route(""));
-        reply.map_err(|failure| failure.of_release(fields))?.json()
+    pub(super) fn create_release(&self, fields: &Value) -> Result<RemoteRelease> {
+        let created = self.paced(|| self.call("start a draft", self.api.post(self.route(""), Some(fields))));
+        Ok(created.map_err(|failure| self.server.with_advice_on_tag(failure, fields))?)
     }
 
     /// One try, as [`Self::create_release`].
-    pub(super) fn update_release(&self, release: &RemoteRelease, fields: &Value) -> Attempt<RemoteRelease> {
-        let url = self.route(&format!("/{}", release.id));
-        let reply = self.call(&format!("publish {}", release.tag_name), &Verb::Patch(fields), &url);
-        reply.map_err(|failure| failure.of_release(fields))?.json()
+    pub(super) fn update_release(&self, release: &RemoteRelease, fields: &Value) -> Result<RemoteRelease> {
+        let (action, url) = (format!("publish {}", release.tag_name), self.route(&format!("/{}", release.id)));
+        let updated = self.paced(|| self.call(&action, self.api.patch(url, Some(fields))));
+        Ok(updated.map_err(|failure| self.server.with_advice_on_tag(failure, fields))?)
     }
 
     pub(super) fn delete_release(&self, draft: &RemoteRelease) -> Result<()> {
@@ -116,32 +108,20 @@ impl<'a> GitHub<'a> {
     }
 
     pub(super) fn delete_asset(&self, draft: &RemoteRelease, asset: &RemoteAsset) -> Result<()> {
-        // Gitea, whose assets have no `url`, keeps them under their release.
-        let parent = if asset.url.is_some() { String::new() } else { format!("/{}", draft.id) };
+        let parent = if self.server.is_gitea() { format!("/{}", draft.id) } else { String::new() };
         self.delete(&format!("delete {}", asset.name), &format!("{parent}/assets/{}", asset.id))
-    }
-
-    /// Sleeps for as long as the failure calls for, or returns it if it is final.
-    pub(super) fn wait(&self, retry: &mut Retry, failure: Failure) -> Result<()> {
-        let message = self.server.without_secrets(&failure.message);
-        let Some(delay) = retry.delay(&failure, self.pace) else {
-            bail!(GivenUp { message: format!("{message}; {}", failure.advice(&self.server)), status: failure.status });
-        };
-        self.progress.warn(&format!("{message}; trying again in {} s", delay.as_secs_f32().ceil()));
-        std::thread::sleep(delay);
-        Ok(())
     }
 
     /// Waits until the next write is due, so that nothing need come between a last look and that write.
     pub(super) fn pause(&self) {
         if let Some(last) = self.last_write.get() {
-            std::thread::sleep(self.pace.step.saturating_sub(last.elapsed()));
+            std::thread::sleep(self.retry.first_wait.saturating_sub(last.elapsed()));
         }
     }
 
     /// The wait between two looks at what another run is doing.
     pub(super) fn poll_interval(&self) -> Duration {
-        self.pace.step.max(MIN_POLL_INTERVAL)
+        self.retry.first_wait.max(MIN_POLL_INTERVAL)
     }
 
     /// Lists the assets for `read`, and again if one was deleted before `read` could download it.
@@ -166,22 +146,12 @@ impl<'a> GitHub<'a> {
 
     /// Whether the request failed because what it names has been deleted.
     pub(super) fn is_gone(error: &anyhow::Error) -> bool {
-        final_status(error) == Some(StatusCode::NOT_FOUND)
+        Failure::status_of(error) == Some(StatusCode::NOT_FOUND)
     }
 
     /// Whether the request may have failed because of another run's writes.
     pub(super) fn may_be_a_race(error: &anyhow::Error) -> bool {
-        matches!(final_status(error).map(|status| status.as_u16()), Some(404 | 409 | 422))
-    }
-
-    fn retrying<T>(&self, attempt: impl Fn() -> Attempt<T>) -> Result<T> {
-        let mut retry = Retry::default();
-        loop {
-            match attempt() {
-                Ok(value) => return Ok(value),
-                Err(failure) => self.wait(&mut retry, failure)?,
-            }
-        }
+        matches!(Failure::status_of(error).map(|status| status.as_u16()), Some(404 | 409 | 422))
     }
 
     /// GitHub asks for writes one at a time, with a pause between.
@@ -201,86 +171,57 @@ impl<'a> GitHub<'a> {
         self.repo_route(&format!("/releases{rest}"))
     }
 
-    fn get<T: DeserializeOwned>(&self, action: &str, url: &str) -> Result<T> {
-        self.retrying(|| self.call(action, &Verb::Get, url)?.json())
+    fn get<T: FromResponse>(&self, action: &str, url: &str) -> Result<T> {
+        self.retry.run(self.progress, || Ok(self.call(action, self.api.get(url, None::<&()>))?))
     }
 
-    fn get_if_present<T: DeserializeOwned>(&self, action: &str, url: &str) -> Result<Option<T>> {
-        self.retrying(|| match unless_absent(self.call(action, &Verb::Get, url))? {
-            Some(reply) => reply.json().map(Some),
-            None => Ok(None),
-        })
+    fn get_if_present<T: FromResponse>(&self, action: &str, url: &str) -> Result<Option<T>> {
+        unless_gone(self.get(action, url))
     }
 
+    /// octocrab's own calls to delete a release or an asset would take a refusal for a success.
     fn delete(&self, action: &str, rest: &str) -> Result<()> {
-        self.retrying(|| unless_absent(self.call(action, &Verb::Delete, &self.route(rest))).map(drop))
+        let request =
+            || async { octocrab::map_github_error(self.api._delete(self.route(rest), None::<&()>).await?).await };
+        unless_gone(self.retry.run(self.progress, || Ok(self.paced(|| self.call(action, request()))?))).map(drop)
     }
 
     fn pages<T: DeserializeOwned>(&self, action: &str, rest: &str) -> Result<Vec<T>> {
         // GitHub reads `per_page`, and Gitea `limit`.
         let (mut url, mut all) = (self.route(rest) + "?per_page=100&limit=100", Vec::new());
         for _ in 0..MAX_PAGES {
-            let (items, next): (Vec<T>, _) = self.retrying(|| {
-                let reply = self.call(action, &Verb::Get, &url)?;
-                Ok((reply.json()?, reply.next_page()))
-            })?;
-            all.extend(items);
-            let Some(next) = next else { return Ok(all) };
+            let page: Page<T> = self.get(action, &url)?;
+            all.extend(page.items);
+            let Some(next) = page.next.as_ref().and_then(|next| next.path_and_query()) else { return Ok(all) };
             // A server behind a proxy may call itself by another name. Keep to the one that has the token.
-            let origin = self.server.api.url().origin().ascii_serialization();
-            url = format!("{origin}{}?{}", next.path(), next.query().unwrap_or_default());
+            url = format!("{}{next}", self.server.api.url().origin().ascii_serialization());
         }
         bail!("cannot {action}: there are more than {MAX_PAGES} pages; check --api-url")
     }
 
-    fn call(&self, action: &str, verb: &Verb, url: &str) -> Attempt<Reply> {
-        self.progress.detail(&format!("{action}: {url}"));
-        let exchange = async {
-            let response = match verb {
-                Verb::Get => self.api._get(url).await,
-                Verb::Post(fields) => self.api._post(url, Some(fields)).await,
-                Verb::Patch(fields) => self.api._patch(url, Some(fields)).await,
-                Verb::Delete => self.api._delete(url, None::<&()>).await,
-            }?;
-            let (status, headers) = (response.status(), response.headers().clone());
-            Ok::<_, octocrab::Error>(Reply { status, headers, body: self.api.body_to_string(response).await? })
-        };
-        let send = || net::block_on(async { tokio::time::timeout(SILENCE_TIMEOUT, exchange).await });
-        let answer = if matches!(verb, Verb::Get) { send() } else { self.paced(send) };
-        let reply = answer.map_err(|_| Failure::silence(action))?.map_err(|error| Failure::broken(action, &error))?;
-        reply.accepted(action)
+    /// One try.
+    fn call<T>(&self, action: &str, request: impl Future<Output = octocrab::Result<T>>) -> Result<T, Failure> {
+        self.progress.detail(&format!("asking {} to {action}", self.server.api));
+        let answer = net::block_on(async { tokio::time::timeout(SILENCE_TIMEOUT, request).await });
+        answer.map_err(|_| self.server.silent(action))?.map_err(|error| match &error {
+            octocrab::Error::GitHub { source, .. } => {
+                let refusal = Refusal {
+                    status: source.status_code,
+                    headers: &source.headers.clone().unwrap_or_default(),
+                    message: &source.message,
+                    errors: source.errors.as_deref().unwrap_or_default(),
+                };
+                self.server.refused(action, &refusal)
+            }
+            _ => self.server.broken(action, &error),
+        })
     }
-}
-
-fn final_status(error: &anyhow::Error) -> Option<StatusCode> {
-    error.downcast_ref::<GivenUp>()?.status
 }
 
 /// Turns a 404 into `None`.
-fn unless_absent(attempt: Attempt<Reply>) -> Attempt<Option<Reply>> {
-    match attempt {
-        Err(failure) if failure.status == Some(StatusCode::NOT_FOUND) => Ok(None),
+fn unless_gone<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if GitHub::is_gone(&error) => Ok(None),
         other => other.map(Some),
-    }
-}
-
-impl Reply {
-    fn accepted(self, action: &str) -> Attempt<Self> {
-        if self.status.is_success() { Ok(self) } else { Err(Failure::refused(action, &self)) }
-    }
-
-    fn json<T: DeserializeOwned>(&self) -> Attempt<T> {
-        serde_json::from_str(&self.body).map_err(|error| Failure::broken("read the server's answer as JSON", &error))
-    }
-
-    fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
-    }
-
-    fn next_page(&self) -> Option<Url> {
-        // The header is a list of `<URL>; rel="NAME"`.
-        let link = self.header("link")?.split('<').find(|link| link.contains("rel=\"next\""))?;
-        let (url, _) = link.split_once('>')?;
-        url.parse().ok()
     }
 }

@@ -12,7 +12,7 @@ pub struct RemoteRelease {
     #[serde(default)]
     pub prerelease: bool,
     /// The branch or commit for its tag, unless that exists by the time it is published.
-    pub(crate) target_commitish: Option<String>,
+    pub target_commitish: Option<String>,
     pub body: Option<String>,
     pub html_url: Option<String>,
     /// On GitHub, a URI template on another host.
@@ -20,13 +20,8 @@ pub struct RemoteRelease {
 }
 
 impl RemoteRelease {
-    pub(crate) fn notes(&self) -> &str {
+    pub fn notes(&self) -> &str {
         self.body.as_deref().unwrap_or_default()
-    }
-
-    /// GitHub's upload address is a URI template, and Gitea's is not.
-    pub(crate) fn is_on_gitea(&self) -> bool {
-        self.upload_url.as_deref().is_some_and(|url| !url.contains('{'))
     }
 }
 

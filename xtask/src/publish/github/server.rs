@@ -18,7 +18,7 @@ pub struct Server {
 
 impl Server {
     /// GitHub's API is at the top of its host, and GitHub Enterprise's at `/api/v3`.
-    pub(super) fn is_gitea(&self) -> bool {
+    pub fn is_gitea(&self) -> bool {
         self.api.to_string().ends_with("/api/v1")
     }
 

@@ -17,7 +17,7 @@ const MAX_FILES: usize = 10_000;
 
 /// One file that a patch puts into the source.
 #[derive(Debug, Clone)]
-pub(crate) struct AddedFile {
+pub struct AddedFile {
     /// Where it is kept, beside the patch.
     pub file: Utf8PathBuf,
     /// Where it goes in the source.

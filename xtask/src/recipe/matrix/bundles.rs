@@ -117,7 +117,7 @@ pub struct UnityBundle {
 
 impl UnityBundle {
     /// The main package's own settings, and then each companion's.
-    pub(crate) fn packages(&self) -> Vec<Companion> {
+    pub fn packages(&self) -> Vec<Companion> {
         let Self { package, folder, display_name, guids, companions, .. } = self.clone();
         let main = Companion { package, folder, display_name, guids, depends: OneOrMany::default() };
         [vec![main], companions].concat()
@@ -153,7 +153,7 @@ keywords! {
 }
 
 impl VersionSpelling {
-    pub(crate) fn of(self, release: &Release) -> String {
+    pub fn of(self, release: &Release) -> String {
         match self {
             Self::Ordered => release.ordered().to_string(),
             Self::Release => release.spelt_as_semver(),

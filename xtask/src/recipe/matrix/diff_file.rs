@@ -26,7 +26,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// The file's bytes, whatever the encoding of its lines. With a byte order mark, it is turned into plain UTF-8.
-pub(crate) fn read(path: &Utf8Path, limit: u64) -> Result<Vec<u8>> {
+pub fn read(path: &Utf8Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     fs_err::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
     let is_within_limit = bytes.len() as u64 <= limit;
@@ -36,12 +36,12 @@ pub(crate) fn read(path: &Utf8Path, limit: u64) -> Result<Vec<u8>> {
     }
     let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&bytes) else { return Ok(bytes) };
     let (text, is_damaged) = encoding.decode_with_bom_removal(&bytes);
-    ensure!(!is_damaged, "`{path}` is not sound {} text; save it as UTF-8", encoding.name());
+    ensure!(!is_damaged, "`{path}` is not valid {} text; save it as UTF-8", encoding.name());
     Ok(text.into_owned().into_bytes())
 }
 
 #[derive(Debug)]
-pub(crate) struct Diff {
+pub struct Diff {
     /// Each step applies to what the one before it leaves.
     pub steps: Vec<Step>,
     /// An editor or a checkout gave every line CRLF. The steps have that undone.
@@ -50,13 +50,13 @@ pub(crate) struct Diff {
 
 /// One commit's changes. Given two commits at once, git brings back a file that the first edits and the second removes.
 #[derive(Debug, Default)]
-pub(crate) struct Step {
+pub struct Step {
     pub files: Vec<FileDiff>,
 }
 
 /// The part of a diff that is about one file.
 #[derive(Debug, Default)]
-pub(crate) struct FileDiff {
+pub struct FileDiff {
     pub bytes: Vec<u8>,
     pub action: Action,
     hunks: Vec<Hunk>,
@@ -67,7 +67,7 @@ pub(crate) struct FileDiff {
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
-pub(crate) enum Action {
+pub enum Action {
     #[default]
     Edit,
     Create,

@@ -3,13 +3,13 @@
 use memchr::memmem;
 
 /// Whether this is text in which every line ends with `\r\n`.
-pub(crate) fn is_crlf(bytes: &[u8]) -> bool {
+pub fn is_crlf(bytes: &[u8]) -> bool {
     let lines = memchr::memchr_iter(b'\n', bytes).count();
     lines > 0 && memmem::find_iter(bytes, b"\r\n").count() == lines && !bytes.contains(&0)
 }
 
 /// Takes one `\r` from before every `\n`.
-pub(crate) fn to_lf(bytes: &[u8]) -> Vec<u8> {
+pub fn to_lf(bytes: &[u8]) -> Vec<u8> {
     let mut result = Vec::with_capacity(bytes.len());
     for line in bytes.split_inclusive(|byte| *byte == b'\n') {
         match line.strip_suffix(b"\r\n") {
@@ -20,12 +20,12 @@ pub(crate) fn to_lf(bytes: &[u8]) -> Vec<u8> {
     result
 }
 
-pub(crate) fn has_crlf(bytes: &[u8]) -> bool {
+pub fn has_crlf(bytes: &[u8]) -> bool {
     memmem::find(bytes, b"\r\n").is_some()
 }
 
 /// Puts `\r` before every `\n`.
-pub(crate) fn to_crlf(bytes: &[u8]) -> Vec<u8> {
+pub fn to_crlf(bytes: &[u8]) -> Vec<u8> {
     let lines: Vec<&[u8]> = bytes.split(|byte| *byte == b'\n').collect();
     lines.join(&b"\r\n"[..])
 }

@@ -27,7 +27,7 @@ pub struct LinkRule {
 }
 
 impl LinkRule {
-    pub(crate) fn applies_to(&self, xcframework: &str, os: Os) -> bool {
+    pub fn applies_to(&self, xcframework: &str, os: Os) -> bool {
         self.xcframework.iter().any(|name| **name == *xcframework) && (self.os.is_empty() || self.os.contains(&os))
     }
 

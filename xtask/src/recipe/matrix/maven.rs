@@ -43,7 +43,7 @@ pub struct MavenArtifact {
 
 impl MavenBundle {
     /// The artifact IDs, each after those that it depends on. The error is a circle of dependencies.
-    pub(crate) fn in_dependency_order(&self) -> Result<Vec<&Name>, order::Circle> {
+    pub fn in_dependency_order(&self) -> Result<Vec<&Name>, order::Circle> {
         order::dependencies_first(self.artifacts.keys().collect(), |id, other| {
             self.artifacts[*id].depends.contains(other)
         })

@@ -4,8 +4,8 @@ mod aar;
 mod added_files;
 mod bundles;
 mod debugging;
-pub(crate) mod diff_file;
-pub(crate) mod line_ends;
+pub mod diff_file;
+pub mod line_ends;
 mod linking;
 mod maven;
 mod needs;
@@ -25,12 +25,25 @@ mod yaml;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use indexmap::IndexMap;
 
-pub(crate) use self::added_files::AddedFile;
-pub(crate) use self::validate::{is_bazel_release, label_problem, min_os_problem, unknown_version};
 pub use self::{
-    aar::*, bundles::*, debugging::*, linking::*, maven::*, needs::*, packaging::*, patch::*, publishing::*,
-    signing::*, smoke::*, spec::*, values::*, when::*,
+    aar::*,
+    added_files::AddedFile,
+    bundles::*,
+    debugging::*,
+    linking::*,
+    maven::*,
+    needs::*,
+    packaging::*,
+    patch::*,
+    publishing::*,
+    signing::*,
+    smoke::*,
+    spec::*,
+    validate::{is_bazel_release, label_problem, min_os_problem, unknown_version},
+    values::*,
+    when::*,
 };
 use crate::{
     formats::version::Upstream,
@@ -65,8 +78,10 @@ impl Matrix {
         validate::check(&spec, &document)?;
         let patches = patch_folder::load(&file.with_file_name("patches"), &spec)?;
         let described: Vec<_> = patches.iter().map(|patch| (&patch.id, &patch.spec, patch.sha256)).collect();
-        // Where a release is sent is no part of its content.
-        let content = Spec { publish: Publishing { npm: None, maven: None, ..spec.publish.clone() }, ..spec.clone() };
+        // Where a release is sent, and how far the recipe has been tried, are no part of its content.
+        let Publishing { repo, tag_prefix, .. } = spec.publish.clone();
+        let publish = Publishing { repo, tag_prefix, ..Publishing::default() };
+        let content = Spec { publish, evidence: IndexMap::new(), ..spec.clone() };
         let recipe = Sha256::of_value(&(content, described))?;
         let mut folder = files::absolute(file)?;
         folder.pop();
@@ -74,7 +89,7 @@ impl Matrix {
     }
 
     /// The recipe with no signing commands. What is built from it is out of date for the whole one.
-    pub(crate) fn without_signing(mut self) -> Self {
+    pub fn without_signing(mut self) -> Self {
         if !std::mem::take(&mut self.spec.signing).is_empty() {
             self.recipe = Sha256::of(format!("{} unsigned", self.recipe));
         }

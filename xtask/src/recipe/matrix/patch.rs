@@ -24,7 +24,7 @@ pub struct PatchSpec {
     pub repository: Option<Name>,
     /// Files and folders beside this file, to put into the source.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) add: Vec<Add>,
+    pub add: Vec<Add>,
     pub cherry_pick: Option<CherryPick>,
     /// A unified diff in this folder.
     pub diff: Option<RelPath>,
@@ -37,7 +37,7 @@ pub struct PatchSpec {
 /// A file, or a folder's files, to put into the source.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Add {
+pub struct Add {
     /// Relative to the patch.
     pub from: RelPath,
     /// Its path in the source. Default: a file keeps its name, and it or a folder's files go to the top.
@@ -89,14 +89,14 @@ pub struct Patch {
     /// What is applied: the bytes of `spec.diff`, which may have any line ends and encoding.
     pub diff_bytes: Option<Vec<u8>>,
     /// The files that `spec.add` names.
-    pub(crate) added: Arc<Vec<AddedFile>>,
+    pub added: Arc<Vec<AddedFile>>,
     /// Of all that decides what the patch does; not of `when` or `why`.
     pub sha256: Sha256,
 }
 
 impl Patch {
     /// One that Slipway works out, and that has no file.
-    pub(crate) fn generated(id: &str, why: String, replace: Replace) -> anyhow::Result<Self> {
+    pub fn generated(id: &str, why: String, replace: Replace) -> anyhow::Result<Self> {
         let sha256 = Sha256::of_value(&replace)?;
         let spec = PatchSpec {
             when: When::default(),

@@ -11,7 +11,7 @@ use crate::util::{files, text};
 
 impl Patch {
     /// Three patches that together do what this one does: its edits before the diff, the diff, and those after it.
-    pub(crate) fn split_at_diff(&self) -> [Self; 3] {
+    pub fn split_at_diff(&self) -> [Self; 3] {
         let mut nothing = Self { added: Arc::default(), diff_bytes: None, ..self.clone() };
         nothing.spec = PatchSpec { cherry_pick: None, replace: Vec::new(), rename: Vec::new(), ..nothing.spec };
         let [mut before, mut diff, mut after] = [nothing.clone(), nothing.clone(), nothing];
@@ -24,7 +24,7 @@ impl Patch {
     }
 
     /// Replaces its diff, but for the description at the top, or gives it one.
-    pub(crate) fn set_diff(&mut self, changes: &str) -> Result<()> {
+    pub fn set_diff(&mut self, changes: &str) -> Result<()> {
         let diff = format!("{}{changes}", description(self.diff.as_deref().unwrap_or_default()));
         let limit = text::size(MAX_DIFF_BYTES);
         ensure!(diff.len() as u64 <= MAX_DIFF_BYTES, "its diff would be past the limit of {limit}; edit less");
@@ -37,7 +37,7 @@ impl Patch {
     }
 
     /// Writes all the files in which `amended` differs from this patch, or none. Returns their paths.
-    pub(crate) fn rewrite_as(&self, amended: &Self) -> Result<Vec<Utf8PathBuf>> {
+    pub fn rewrite_as(&self, amended: &Self) -> Result<Vec<Utf8PathBuf>> {
         let mut writes = Vec::new();
         for (old, new) in self.added.iter().zip(amended.added.iter()) {
             if old.bytes != new.bytes {

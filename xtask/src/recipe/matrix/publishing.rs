@@ -157,3 +157,20 @@ impl FromStr for ServerUrl {
 }
 
 written_as_text!(ServerUrl, "a URL that begins with https:// or http://");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_repositorys_pages_are_on_the_server_that_was_chosen() {
+        for (api, pages) in [
+            ("https://api.github.com", "https://github.com/a/b"),
+            ("https://example.com/api/v3", "https://example.com/a/b"),
+            ("http://localhost:3000/git/api/v1/", "http://localhost:3000/git/a/b"),
+        ] {
+            let settings = Publishing { repo: "a/b".parse().ok(), api: api.parse().ok(), ..Publishing::default() };
+            assert_eq!(settings.repo_url().as_deref(), Some(pages));
+        }
+    }
+}

@@ -46,31 +46,31 @@ keywords! {
 }
 
 impl SigningRule {
-    pub(crate) fn runs_on(&self, host: Os) -> bool {
+    pub fn runs_on(&self, host: Os) -> bool {
         self.hosts.is_empty() || self.hosts.contains(&host)
     }
 
     /// A notary is given a copy, and leaves the signature as it is.
-    pub(crate) fn is_notary(&self) -> bool {
+    pub fn is_notary(&self) -> bool {
         self.pieces().any(|piece| *piece == Piece::Zip)
     }
 
-    pub(crate) fn time_limit(&self) -> Duration {
+    pub fn time_limit(&self) -> Duration {
         let usual = if self.is_notary() { 3600 } else { 300 };
         Duration::from_secs(self.timeout.map_or(usual, NonZeroU32::get).into())
     }
 
     /// The command as the matrix has it, with placeholders where the secrets go.
-    pub(crate) fn command_line(&self) -> String {
+    pub fn command_line(&self) -> String {
         Vec::from_iter(self.command.iter().map(|argument| argument.text.as_str())).join(" ")
     }
 
-    pub(crate) fn pieces(&self) -> impl Iterator<Item = &Piece> {
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
         self.command.iter().flat_map(|argument| &argument.pieces)
     }
 
     /// Every variable that it needs.
-    pub(crate) fn variables(&self) -> impl Iterator<Item = &VariableName> {
+    pub fn variables(&self) -> impl Iterator<Item = &VariableName> {
         let in_command = self.pieces().filter_map(|piece| match piece {
             Piece::Env(name) | Piece::Base64(name) => Some(name),
             _ => None,
@@ -97,11 +97,11 @@ impl SigningRule {
 #[derive(Debug, Clone)]
 pub struct Argument {
     text: String,
-    pub(crate) pieces: Vec<Piece>,
+    pub pieces: Vec<Piece>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Piece {
+pub enum Piece {
     Text(String),
     /// The file or folder to sign.
     File,
@@ -174,7 +174,7 @@ written_as_text!(Argument, "one argument, in quotes if it has braces");
 pub struct VariableName(String);
 
 impl VariableName {
-    pub(crate) fn as_str(&self) -> &str {
+    pub fn as_str(&self) -> &str {
         &self.0
     }
 }

@@ -3,7 +3,7 @@
 use std::{fmt, num::NonZeroU16, str::FromStr};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::util::keywords::written_as_text;
 
@@ -35,66 +35,14 @@ pub struct SmokeTest {
     /// The build fails if a library is this much larger than in the last release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_growth: Option<Share>,
-    /// The tests that follow this one, where the key is a list.
-    #[serde(skip)]
-    others: Vec<SmokeTest>,
 }
 
-/// The `smoke` key is one test or a list of them. The first holds the others.
-pub(crate) mod one_or_many {
-    use std::fmt;
-
-    use serde::{
-        Deserialize, Deserializer, Serialize, Serializer,
-        de::{
-            self,
-            value::{MapAccessDeserializer, SeqAccessDeserializer},
-        },
-    };
-
-    use super::SmokeTest;
-
-    pub fn serialize<S: Serializer>(key: &Option<SmokeTest>, serializer: S) -> Result<S::Ok, S::Error> {
-        match key {
-            Some(first) if !first.others.is_empty() => serializer.collect_seq(first.all()),
-            _ => key.serialize(serializer),
-        }
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SmokeTest>, D::Error> {
-        deserializer.deserialize_any(Either)
-    }
-
-    struct Either;
-
-    impl<'de> de::Visitor<'de> for Either {
-        type Value = Option<SmokeTest>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a test, such as `{ model: a.tflite }`, or a list of tests")
-        }
-
-        fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
-            Ok(None)
-        }
-
-        fn visit_map<A: de::MapAccess<'de>>(self, keys: A) -> Result<Self::Value, A::Error> {
-            SmokeTest::deserialize(MapAccessDeserializer::new(keys)).map(Some)
-        }
-
-        fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-            let mut tests = Vec::<SmokeTest>::deserialize(SeqAccessDeserializer::new(items))?.into_iter();
-            Ok(tests.next().map(|first| SmokeTest { others: tests.collect(), ..first }))
-        }
-    }
+/// Stored records hold a hash of the key in this form: null, one test, or a list of several.
+pub fn serialize_tests<S: Serializer>(tests: &[SmokeTest], serializer: S) -> Result<S::Ok, S::Error> {
+    if tests.len() > 1 { tests.serialize(serializer) } else { tests.first().serialize(serializer) }
 }
 
 impl SmokeTest {
-    /// This test, and those that follow it in its list.
-    pub(crate) fn all(&self) -> impl Iterator<Item = &Self> {
-        std::iter::once(self).chain(&self.others)
-    }
-
     /// The files that it names.
     pub fn files(&self) -> Vec<&str> {
         [Some(&self.model), self.images.as_ref(), self.labels.as_ref()]
@@ -111,7 +59,7 @@ pub struct Share(f64);
 
 impl Share {
     /// Whether `ratio`, of new over old, is more than this much above 1.
-    pub(crate) fn is_exceeded_by_ratio(self, ratio: f64) -> bool {
+    pub fn is_exceeded_by_ratio(self, ratio: f64) -> bool {
         ratio > 1.0 + self.0 + 1e-9
     }
 

@@ -34,6 +34,9 @@ pub struct Spec {
     /// Applied in order to the targets that match.
     #[serde(default)]
     pub rules: Vec<Rule>,
+    /// How far each version and target has been tried, for `targets`. The strongest that matches counts.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub evidence: IndexMap<Evidence, Vec<When>>,
     /// Audit findings that are accepted.
     #[serde(default)]
     pub waivers: Vec<Waiver>,
@@ -68,7 +71,7 @@ pub struct UpstreamSpec {
     pub git: Option<String>,
     /// How the upstream spells its tags, such as "release-{version}". Default: "v{version}", or a date alone.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) tag: Option<TagTemplate>,
+    pub tag: Option<TagTemplate>,
     /// The licence's SPDX expression.
     pub license: Option<String>,
     /// The licence text in the source. Default: LICENSE.
@@ -91,7 +94,7 @@ pub struct Pin {
     pub git_ref: Option<String>,
     /// Its tag, where that does not follow `upstream.tag`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) tag: Option<String>,
+    pub tag: Option<String>,
     /// A folder, relative to the matrix.
     pub path: Option<String>,
     /// The Bazel version that builds it.
@@ -135,9 +138,8 @@ pub struct Target {
     #[serde(default)]
     pub system_libraries: Vec<String>,
     /// One test, or a list of them.
-    #[serde(default, with = "smoke::one_or_many")]
-    #[schemars(with = "Option<OneOrMany<SmokeTest>>")]
-    pub smoke: Option<SmokeTest>,
+    #[serde(default, serialize_with = "smoke::serialize_tests")]
+    pub smoke: OneOrMany<SmokeTest>,
     /// TensorFlow Lite models, relative to the matrix. The library gets only their operators.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<String>,
@@ -230,7 +232,7 @@ pub struct Rule {
     pub needs: IndexMap<Tool, Need>,
     /// Gigabytes of free disk that a first build needs.
     pub disk_gb: Option<u32>,
-    /// What the recipe rests on. Default: untried.
+    /// A note that `targets` shows where the matrix's own `evidence` says nothing.
     pub evidence: Option<String>,
     /// These targets do not exist in these versions, for the reason in `why`.
     #[serde(default)]
@@ -246,6 +248,18 @@ pub struct Waiver {
     /// The members that it covers. `*` works. Default: all.
     pub member: Option<String>,
     pub why: String,
+}
+
+keywords! {
+    /// From the weakest to the strongest.
+    Evidence, "kind of evidence" {
+        /// Its patches apply, and its labels and headers are in the source.
+        Read = "read",
+        /// `slipway analyse` passed.
+        Analysed = "analysed" | "analyzed",
+        /// It was compiled, and passed the audit.
+        Built = "built",
+    }
 }
 
 keywords! {

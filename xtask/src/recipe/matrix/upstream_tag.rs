@@ -13,7 +13,7 @@ const PLACEHOLDERS: [(&str, &str); 3] = [("{version}", "."), ("{version:_}", "_"
 
 impl UpstreamSpec {
     /// The tag of a version, which the matrix need not list.
-    pub(crate) fn tag_of(&self, version: &Upstream) -> String {
+    pub fn tag_of(&self, version: &Upstream) -> String {
         if let Some(own) = self.versions.get(version).and_then(|pin| pin.tag.as_ref()) {
             return own.clone();
         }
@@ -25,7 +25,7 @@ impl UpstreamSpec {
     }
 
     /// The version that a tag names, if it is numbered like one that the matrix lists.
-    pub(crate) fn version_of(&self, tag: &str) -> Option<Upstream> {
+    pub fn version_of(&self, tag: &str) -> Option<Upstream> {
         let version = match &self.tag {
             Some(template) => template.read(tag)?,
             None => tag.parse().ok()?,
@@ -36,7 +36,7 @@ impl UpstreamSpec {
 
 /// `v{version}`, `llvmorg-{version}`, `curl-{version:_}`.
 #[derive(Debug, Clone)]
-pub(crate) struct TagTemplate {
+pub struct TagTemplate {
     before: String,
     placeholder: &'static str,
     separator: &'static str,

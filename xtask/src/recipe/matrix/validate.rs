@@ -54,6 +54,11 @@ pub fn check(spec: &Spec, document: &Document) -> Result<()> {
     for (index, selector) in spec.package.whens().into_iter().enumerate() {
         at(&[&"package", &"rules", &index, &"when"], when(spec, selector))?;
     }
+    for (evidence, cells) in &spec.evidence {
+        for (index, selector) in cells.iter().enumerate() {
+            at(&[&"evidence", evidence, &index], when(spec, selector))?;
+        }
+    }
     for selector in spec.bundles.whens() {
         at(&[&"bundles"], when(spec, selector))?;
     }
@@ -207,7 +212,7 @@ pub fn min_os_problem(os: Os, min_os: &Dotted) -> Option<String> {
         Os::Android if min_os.to_string().contains('.') || min_os.part(0) < 16 => {
             Some(format!("`{min_os}` is not an Android API level; write the level, as in 26 for Android 8.0"))
         }
-        _ => None,
+        Os::Android | Os::Windows | Os::Macos | Os::Ios => None,
     }
 }
 

@@ -33,7 +33,7 @@ pub struct When {
     pub tool: IndexMap<Tool, Range>,
 }
 
-/// What a [`When`] is held against.
+/// What a [`When`] is checked against.
 #[derive(Debug, Clone, Copy)]
 pub struct Subject<'a> {
     pub version: &'a Upstream,

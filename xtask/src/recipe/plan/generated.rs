@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The folder at the top of the work tree that holds the Bazel files which Slipway writes.
-pub(crate) const GENERATED: &str = "_slipway";
+pub const GENERATED: &str = "_slipway";
 
 keywords! {
     /// The versions that there are sysroots of.
@@ -42,7 +42,7 @@ impl Glibc {
 }
 
 /// The lowest that every NDK from r26 can build for.
-pub(crate) const OLDEST_API_LEVEL: u32 = 21;
+pub const OLDEST_API_LEVEL: u32 = 21;
 
 /// BUILD files that select by flags know Android by this `--crosstool_top`.
 const ANDROID_CROSSTOOL: &str = "//external:android/crosstool";
@@ -68,7 +68,7 @@ pub enum Sysroot {
 }
 
 /// What a target asks of its sysroot.
-pub(crate) struct Wanted<'a> {
+pub struct Wanted<'a> {
     pub os: Os,
     pub cpu: Cpu,
     pub min_os: Option<&'a Dotted>,
@@ -78,7 +78,7 @@ pub(crate) struct Wanted<'a> {
 
 impl Sysroot {
     /// The newest that keeps the target's promises.
-    pub(crate) fn choose(wanted: &Wanted<'_>) -> Result<Self, String> {
+    pub fn choose(wanted: &Wanted<'_>) -> Result<Self, String> {
         let Wanted { os, cpu, min_os, max_glibc, egl } = *wanted;
         let unserved = || {
             format!(
@@ -122,7 +122,7 @@ impl Sysroot {
     }
 
     /// The systems that can run its compiler.
-    pub(crate) fn hosts(&self) -> Vec<Os> {
+    pub fn hosts(&self) -> Vec<Os> {
         match self {
             Self::Glibc { .. } | Self::Mingw => vec![Os::Linux],
             Self::Ndk { .. } => vec![Os::Linux, Os::Macos],
@@ -131,7 +131,7 @@ impl Sysroot {
     }
 
     /// For programs that run on the host during the build. Their glibc is old enough for any host that runs LLVM.
-    pub(crate) fn for_tools_on(&self, os: Os, cpu: Cpu) -> Option<Self> {
+    pub fn for_tools_on(&self, os: Os, cpu: Cpu) -> Option<Self> {
         match os {
             Os::Linux if matches!(cpu, Cpu::X86_64 | Cpu::Arm64) => {
                 let version = self.glibc().map_or(Glibc::USUAL, |own| own.min(Glibc::USUAL));
@@ -143,7 +143,7 @@ impl Sysroot {
     }
 
     /// The Bazel package of its platform and toolchains, from the top of the work tree.
-    pub(crate) fn package(&self) -> String {
+    pub fn package(&self) -> String {
         format!("{GENERATED}/{self}")
     }
 

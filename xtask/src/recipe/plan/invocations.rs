@@ -46,7 +46,7 @@ impl Planner<'_> {
     }
 
     fn without_labels(&self, arch: Option<Arch>, library: &Library) -> Result<Invocation, String> {
-        // A rule's `when.arch` is held against this architecture alone.
+        // A rule's `when.arch` is checked against this architecture alone.
         let archs = if arch.is_some() { arch.as_slice() } else { self.subject.archs };
         let subject = Subject { archs, ..self.subject };
         let settings = Settings::of(self.target, &self.matrix.spec.rules, &subject);
@@ -108,7 +108,7 @@ impl Planner<'_> {
         }
         flags.extend_from_slice(&settings.flags);
         flags.extend(Flag::all(&library.flags, "set on the library"));
-        flags.extend(Flag::all(&self.request.bazel_args, Flag::FROM_COMMAND_LINE));
+        flags.extend(self.request.bazel_args.iter().map(Flag::from_command_line));
         Ok(flags)
     }
 
@@ -128,7 +128,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether Bazel is left to build for the host. Any flag of the target's own is trusted to say otherwise.
+    /// Whether Bazel is left to build for the host.
     pub fn lacks_platform(&self) -> bool {
         let listed = self.matrix.spec.platforms.get(&self.target.os);
         let is_listed = self.target.archs.iter().all(|arch| listed.is_some_and(|archs| archs.contains_key(arch)));
@@ -136,10 +136,8 @@ impl Planner<'_> {
         let of_libraries = self.target.libraries.iter().flat_map(|library| &library.flags);
         let mut flags =
             settings.flags.iter().map(|flag| &flag.text).chain(of_libraries).chain(&self.request.bazel_args);
-        let may_select =
-            |flag: &String| ["config", "cpu", "platform", "crosstool", "target="].iter().any(|it| flag.contains(it));
         let builds_only_aars = self.target.libraries.iter().all(is_upstreams_aar);
-        self.sysroots.is_empty() && !is_listed && !builds_only_aars && !flags.any(may_select)
+        self.sysroots.is_empty() && !is_listed && !builds_only_aars && !flags.any(|flag| may_choose_platform(flag))
     }
 
     fn all_abis_flag(&self) -> Flag {
@@ -157,6 +155,17 @@ impl Planner<'_> {
         let flags = self.matrix.spec.platforms.get(&Os::Android).and_then(|archs| archs.get(&arch));
         let listed = flags.into_iter().flatten().rev().find_map(|flag| flag.strip_prefix("--platforms="));
         listed.map_or_else(|| format!("@rules_android//:{abi}"), str::to_owned)
+    }
+}
+
+/// A `--config` may stand for any flag.
+fn may_choose_platform(flag: &str) -> bool {
+    let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+    match name {
+        "--config" | "--cpu" | "--platforms" | "--crosstool_top" | "--apple_platform_type" => true,
+        "--android_platforms" | "--android_cpu" | "--fat_apk_cpu" | "--macos_cpus" | "--ios_multi_cpus" => true,
+        "--copt" => value.starts_with("--target="),
+        _ => false,
     }
 }
 

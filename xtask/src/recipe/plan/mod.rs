@@ -13,9 +13,10 @@ mod toolchain;
 use anyhow::Result;
 use wildmatch::WildMatch;
 
-pub use self::{generated::Sysroot, model::*, project_paths::ProjectPaths};
-pub(crate) use self::{
-    generated::{GENERATED, OLDEST_API_LEVEL},
+pub use self::{
+    generated::{GENERATED, OLDEST_API_LEVEL, Sysroot},
+    model::*,
+    project_paths::ProjectPaths,
     toolchain::{NDK_VARIABLE, triple},
 };
 use crate::{
@@ -42,15 +43,8 @@ pub fn survey(matrix: &Matrix, request: &Request) -> Result<Plan> {
     plan_pinned(matrix, request, release, pin)
 }
 
-/// Plans a version that the matrix lacks, from its git tag and with the Bazel of the version before it.
-pub fn plan_unlisted(matrix: &Matrix, version: &Upstream) -> Result<Plan> {
-    let tag = matrix.spec.upstream.tag_of(version);
-    let request = Request { source: Some(SourceOverride::GitRef(tag)), ..Request::default() };
-    plan_unlisted_request(matrix, version, &request)
-}
-
-/// As [`plan_unlisted`], with the source and the tools that `request` gives.
-pub(crate) fn plan_unlisted_request(matrix: &Matrix, version: &Upstream, request: &Request) -> Result<Plan> {
+/// Plans a version that the matrix lacks, with the Bazel of the version before it. `request` names its source.
+pub fn plan_unlisted(matrix: &Matrix, version: &Upstream, request: &Request) -> Result<Plan> {
     let versions = &matrix.spec.upstream.versions;
     let earlier = versions.keys().filter(|known| *known <= version).max().unwrap_or(matrix.default_version());
     plan_pinned(matrix, request, version.clone().into(), &versions[earlier])
@@ -82,7 +76,6 @@ fn plan_pinned(matrix: &Matrix, request: &Request, release: Release, pin: &Pin) 
         bazel_sha256: spec.bazel_sha256.clone().into_iter().collect(),
         tool_sha256: spec.tool_sha256.clone().into_iter().collect(),
         packaging: spec.package.clone(),
-        debugging: spec.debug.clone(),
         bundles: spec.bundles.clone(),
         publishing: spec.publish.clone(),
         signing: spec.signing.clone(),

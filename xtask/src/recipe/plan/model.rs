@@ -11,8 +11,8 @@ use crate::{
         version::{Dotted, Release},
     },
     recipe::matrix::{
-        AarParts, Bundles, Compiler, Debugging, LibraryKind, Name, Need, Packaging, Patch, Publishing, SigningRule,
-        SmokeTest, Subject, Tool, Waiver,
+        AarParts, Bundles, Compiler, LibraryKind, Name, Need, Packaging, Patch, Publishing, SigningRule, SmokeTest,
+        Subject, Tool, Waiver,
     },
     util::{
         digest::Sha256,
@@ -71,7 +71,6 @@ pub struct Plan {
     /// Those of NDKs and JDKs.
     pub tool_sha256: BTreeMap<String, Sha256>,
     pub packaging: Packaging,
-    pub debugging: Debugging,
     pub bundles: Bundles,
     pub publishing: Publishing,
     pub signing: Vec<SigningRule>,
@@ -82,7 +81,7 @@ pub struct Plan {
 
 impl Plan {
     /// False where every library is prebuilt.
-    pub(crate) fn runs_bazel(&self) -> bool {
+    pub fn runs_bazel(&self) -> bool {
         self.targets.iter().any(|target| !target.invocations.is_empty())
     }
 }
@@ -137,7 +136,7 @@ pub struct TargetPlan {
     /// Entry headers, from the source's root.
     pub headers: Vec<RelPath>,
     pub waivers: Vec<Waiver>,
-    pub smoke: Option<SmokeTest>,
+    pub smoke: Vec<SmokeTest>,
     pub operators: Operators,
     /// The archive's file name.
     pub archive: String,
@@ -160,12 +159,12 @@ impl TargetPlan {
     }
 
     /// The last option that Bazel is told to give the C++ compiler, of those that begin so.
-    pub(crate) fn cxx_option(&self, start: &str) -> Option<&str> {
+    pub fn cxx_option(&self, start: &str) -> Option<&str> {
         let flags = self.invocations.first()?.flags.iter();
         flags.filter_map(|flag| flag.text.strip_prefix("--cxxopt=")).rfind(|option| option.starts_with(start))
     }
 
-    /// This target, to hold a `when` against.
+    /// This target, to match a `when` against.
     pub fn subject<'a>(&'a self, plan: &'a Plan) -> Subject<'a> {
         Subject {
             version: &plan.release.upstream,
@@ -257,7 +256,7 @@ impl Invocation {
     /// As [`Self::args`], with no path of the project and no value from the command line.
     pub fn portable_args(&self) -> Vec<String> {
         let mut published = self.clone();
-        for flag in published.flags.iter_mut().filter(|flag| flag.why == Flag::FROM_COMMAND_LINE) {
+        for flag in published.flags.iter_mut().filter(|flag| flag.is_from_command_line) {
             flag.text = without_value(&flag.text);
         }
         let words = published.words(std::iter::empty());
@@ -266,7 +265,7 @@ impl Invocation {
 
     /// Those that follow `--` on the command line.
     pub fn typed_flags(&self) -> impl Iterator<Item = &str> {
-        self.flags.iter().filter(|flag| flag.why == Flag::FROM_COMMAND_LINE).map(|flag| flag.text.as_str())
+        self.flags.iter().filter(|flag| flag.is_from_command_line).map(|flag| flag.text.as_str())
     }
 
     /// The variables, to print or record. Secrets are masked.
@@ -298,18 +297,22 @@ pub struct Flag {
     #[serde(rename = "flag")]
     pub text: String,
     pub why: String,
+    /// It is no part of the recipe.
+    #[serde(skip)]
+    pub is_from_command_line: bool,
 }
 
 impl Flag {
-    /// The reason of a flag that is no part of the recipe.
-    pub(crate) const FROM_COMMAND_LINE: &str = "given on the command line";
+    pub fn from_command_line(text: &String) -> Self {
+        Self { is_from_command_line: true, ..Self::new(text, "given on the command line") }
+    }
 
     pub fn new(text: impl Into<String>, why: impl Into<String>) -> Self {
-        Self { text: text.into(), why: why.into() }
+        Self { text: text.into(), why: why.into(), is_from_command_line: false }
     }
 
     /// Several flags that share a reason.
-    pub(crate) fn all(texts: &[impl AsRef<str>], why: &str) -> Vec<Self> {
+    pub fn all(texts: &[impl AsRef<str>], why: &str) -> Vec<Self> {
         texts.iter().map(|text| Self::new(text.as_ref(), why)).collect()
     }
 }

@@ -30,11 +30,11 @@ impl ProjectPaths {
     }
 
     /// A flag or a variable's value, the same in every checkout.
-    pub(crate) fn as_written<'a>(&'a self, text: &'a str) -> &'a str {
+    pub fn as_written<'a>(&'a self, text: &'a str) -> &'a str {
         self.written.get(text).map_or(text, String::as_str)
     }
 
-    pub(crate) fn named(&self) -> impl Iterator<Item = &Utf8Path> {
+    pub fn named(&self) -> impl Iterator<Item = &Utf8Path> {
         self.named.iter().map(Utf8PathBuf::as_path)
     }
 }

@@ -100,7 +100,7 @@ pub fn plan(
         lacks_platform: runs_bazel && planner.lacks_platform(),
         hosts,
         runner: settings.runner,
-        evidence: settings.evidence.unwrap_or_else(|| "untried".to_owned()),
+        evidence: evidence(spec, &subject).or(settings.evidence).unwrap_or_else(|| "untried".to_owned()),
         tool_paths: request.tools.iter().filter_map(|(tool, found)| Some((*tool, found.path.clone()?))).collect(),
         needs,
         disk_gb: settings.disk_gb.filter(|_| runs_bazel),
@@ -109,12 +109,17 @@ pub fn plan(
         invocations,
         headers: settings.headers,
         waivers: spec.waivers.iter().filter(|waiver| waiver.when.matches(&subject)).cloned().collect(),
-        smoke: target.smoke.clone(),
+        smoke: target.smoke.to_vec(),
         operators: settings.operators,
         archive: format!("{stem}.{extension}"),
         symbols_archive: has_symbols.then(|| format!("{stem}-symbols.{extension}")),
         tool_versions,
     }))
+}
+
+fn evidence(spec: &Spec, subject: &Subject<'_>) -> Option<String> {
+    let matching = spec.evidence.iter().filter(|(_, cells)| cells.iter().any(|when| when.matches(subject)));
+    matching.map(|(evidence, _)| evidence).max().map(ToString::to_string)
 }
 
 /// What builds a target.

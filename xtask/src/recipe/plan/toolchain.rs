@@ -91,7 +91,11 @@ pub fn triple(os: Os, arch: Arch, version: &Dotted) -> String {
         (Os::Android, Cpu::Arm) => format!("armv7a-linux-androideabi{version}"),
         (Os::Android, Cpu::X86) => format!("i686-linux-android{version}"),
         (Os::Android, Cpu::X86_64) => format!("x86_64-linux-android{version}"),
-        (_, cpu) => format!("{cpu}-apple-{os}{version}{}", if arch.simulator { "-simulator" } else { "" }),
+        (Os::Macos | Os::Ios, cpu) => {
+            format!("{cpu}-apple-{os}{version}{}", if arch.simulator { "-simulator" } else { "" })
+        }
+        (Os::Linux, cpu) => format!("{cpu}-linux-gnu"),
+        (Os::Windows, cpu) => format!("{cpu}-pc-windows-msvc"),
     }
 }
 

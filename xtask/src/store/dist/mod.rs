@@ -14,12 +14,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use self::record_file::{BundleFile, to_json};
-pub(crate) use self::{
-    fingerprint::{Fingerprint, PathInput, PathKind},
-    record_file::TargetFile,
+pub use self::{
+    fingerprint::{Fingerprint, PathInput, PathKind, Setting},
+    record::*,
+    record_file::{TargetFile, read_json},
     roles::{Role, Roles},
 };
-pub use self::{record::*, record_file::read_json};
 use crate::{
     formats::{platform::Profile, version::Release},
     recipe::{matrix::Name, plan::TargetPlan},
@@ -53,7 +53,7 @@ impl ReleaseFolder {
     }
 
     /// A folder in `out` for a trial copy of this release. It shares this one's signed files.
-    pub(crate) fn copy_in(&self, out: &Utf8Path) -> Self {
+    pub fn copy_in(&self, out: &Utf8Path) -> Self {
         Self { signed_files: self.signed_files.clone(), ..Self::new(out, &self.name, &self.release) }
     }
 
@@ -67,18 +67,12 @@ impl ReleaseFolder {
     }
 
     /// Where each signed file is kept, so that making an asset again gives the same bytes.
-    pub(crate) fn signed_files(&self) -> &Utf8Path {
+    pub fn signed_files(&self) -> &Utf8Path {
         &self.signed_files
     }
 
-    /// Moves the record's assets here from the folder `staged`, and then the record.
-    pub fn add_target(&self, record: &TargetRecord, staged: &Utf8Path) -> Result<()> {
-        let file = TargetFile::of_record(record.clone());
-        self.add(&self.target_file(&record.target, record.profile), &file, &record.assets, staged)
-    }
-
-    /// As [`Self::add_target`], with what the plan says of the target and what it was built from.
-    pub(crate) fn add_built(
+    /// Moves the record's assets here from the folder `staged`, and then the record, with its fingerprint.
+    pub fn add_built(
         &self,
         record: &TargetRecord,
         target: &TargetPlan,
@@ -90,18 +84,13 @@ impl ReleaseFolder {
     }
 
     /// Replaces the record of a target whose assets stay as they are.
-    pub(crate) fn rewrite_built(
-        &self,
-        record: &TargetRecord,
-        target: &TargetPlan,
-        fingerprint: &Fingerprint,
-    ) -> Result<()> {
+    pub fn rewrite_built(&self, record: &TargetRecord, target: &TargetPlan, fingerprint: &Fingerprint) -> Result<()> {
         let file = self.path.join(self.target_file(&record.target, record.profile));
         files::write(&file, to_json(&BuiltFile::new(record, target, fingerprint))?)
     }
 
     /// The record with what its file here adds to it. A record that has no file here gains nothing.
-    pub(crate) fn file_of(&self, record: &TargetRecord) -> TargetFile {
+    pub fn file_of(&self, record: &TargetRecord) -> TargetFile {
         let path = self.path.join(self.target_file(&record.target, record.profile));
         match TargetFile::read(&path) {
             Ok(file) if file.record.assets == record.assets => file,
@@ -110,7 +99,7 @@ impl ReleaseFolder {
     }
 
     /// `None` for a record that was written without one.
-    pub(crate) fn fingerprint(&self, target: &Name, profile: Profile) -> Result<Option<Fingerprint>> {
+    pub fn fingerprint(&self, target: &Name, profile: Profile) -> Result<Option<Fingerprint>> {
         #[derive(Deserialize)]
         struct Stored {
             fingerprint: Option<Fingerprint>,
@@ -120,12 +109,12 @@ impl ReleaseFolder {
     }
 
     /// The target's record, if it is here and can be read.
-    pub(crate) fn record(&self, target: &Name, profile: Profile) -> Option<TargetRecord> {
+    pub fn record(&self, target: &Name, profile: Profile) -> Option<TargetRecord> {
         read_json(&self.path.join(self.target_file(target, profile))).ok()
     }
 
     /// Takes a target out of the release, and keeps its assets with the rejected ones.
-    pub(crate) fn set_aside(&self, target: &Name, profile: Profile) -> Result<()> {
+    pub fn set_aside(&self, target: &Name, profile: Profile) -> Result<()> {
         let assets = self.record(target, profile).map(|record| record.assets).unwrap_or_default();
         files::remove(&self.path.join(self.target_file(target, profile)))?;
         for Asset { name, .. } in &assets {
@@ -137,29 +126,24 @@ impl ReleaseFolder {
         Ok(())
     }
 
-    /// As [`Self::add_target`].
-    pub fn add_bundle(&self, record: &BundleRecord, staged: &Utf8Path) -> Result<()> {
-        self.add_bundle_with_roles(record, &Roles::implied_by_bundle(record), staged)
-    }
-
-    pub(crate) fn add_bundle_with_roles(&self, record: &BundleRecord, roles: &Roles, staged: &Utf8Path) -> Result<()> {
+    pub fn add_bundle(&self, record: &BundleRecord, roles: &Roles, staged: &Utf8Path) -> Result<()> {
         let file = BundleFile { record: record.clone(), roles: roles.clone() };
         self.add(&self.bundle_file(&record.bundle), &file, &record.assets, staged)
     }
 
-    /// As [`Self::add_target`], keeping the roles and the `opencl` that the record's file in `origin` states.
-    pub(crate) fn add_target_from(&self, origin: &Self, record: &TargetRecord, staged: &Utf8Path) -> Result<()> {
+    /// As [`Self::add_built`], keeping the roles and the `opencl` that the record's file in `origin` states.
+    pub fn add_target_from(&self, origin: &Self, record: &TargetRecord, staged: &Utf8Path) -> Result<()> {
         let file = TargetFile { record: record.clone(), ..origin.file_of(record) };
         self.add(&self.target_file(&record.target, record.profile), &file, &record.assets, staged)
     }
 
     /// As [`Self::add_bundle`], keeping the roles that the record's file in `origin` states.
-    pub(crate) fn add_bundle_from(&self, origin: &Self, record: &BundleRecord, staged: &Utf8Path) -> Result<()> {
+    pub fn add_bundle_from(&self, origin: &Self, record: &BundleRecord, staged: &Utf8Path) -> Result<()> {
         let stated = match read_json::<BundleFile>(&origin.path.join(origin.bundle_file(&record.bundle))) {
             Ok(file) if file.record.assets == record.assets => file.roles,
             _ => Roles::default(),
         };
-        self.add_bundle_with_roles(record, &stated.or(Roles::implied_by_bundle(record)), staged)
+        self.add_bundle(record, &stated.or(Roles::implied_by_bundle(record)), staged)
     }
 
     /// Removes a target's record and assets, so that a failed rebuild leaves no old ones to publish.
@@ -304,7 +288,7 @@ pub fn sums<'a>(assets: impl IntoIterator<Item = &'a Asset>) -> String {
 }
 
 /// Whether this names a folder that is kept beside a release's, for its rejected or its signed files.
-pub(crate) fn is_beside_release(name: &str) -> bool {
+pub fn is_beside_release(name: &str) -> bool {
     let release = name.strip_suffix(REJECTED).or(name.strip_suffix(SIGNED));
     release.is_some_and(|release| release.parse::<Release>().is_ok())
 }
@@ -346,7 +330,7 @@ mod tests {
         let [origin, copy] = ["a", "b"].map(|out| ReleaseFolder::new(&staged.join(out), &record.name, &record.release));
         let mut roles = Roles::default();
         roles.set("manifest.txt", Role::SwiftManifest);
-        origin.add_bundle_with_roles(&record, &roles, staged).unwrap();
+        origin.add_bundle(&record, &roles, staged).unwrap();
 
         stage_asset();
         copy.add_bundle_from(&origin, &record, staged).unwrap();

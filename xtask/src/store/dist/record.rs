@@ -35,7 +35,7 @@ pub struct TargetRecord {
     /// Libraries that the end user's system must provide, beyond the usual ones.
     #[serde(default)]
     pub system_libraries: Vec<String>,
-    /// The matrix's `evidence`: how far this version of the recipe has been tried.
+    /// `built`, or `prebuilt` where nothing was compiled.
     pub evidence: String,
     pub source: SourceRecord,
     /// The hash of the matrix and patches.
@@ -144,7 +144,7 @@ pub struct BundleRecord {
     pub format: u32,
     pub name: Name,
     pub release: Release,
-    /// `unity`, `aar` or `xcframework`.
+    /// Its kind, such as `unity`.
     pub bundle: Name,
     pub recipe: Sha256,
     /// The archives that it was made from. It is stale if one of them has changed.

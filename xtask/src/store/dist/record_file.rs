@@ -14,7 +14,7 @@ const MAX_RECORD_BYTES: u64 = 16_000_000;
 
 /// A `.target.json` file, less its fingerprint.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct TargetFile {
+pub struct TargetFile {
     #[serde(flatten)]
     pub record: TargetRecord,
     #[serde(default)]
@@ -57,7 +57,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Utf8Path) -> Result<T> {
         format: u32,
     }
     let text = files::read_text(path, MAX_RECORD_BYTES)?;
-    let damaged = || format!("`{path}` is not a sound record; delete it and build that target again");
+    let damaged = || format!("`{path}` is not a valid record; delete it and build that target again");
     let Versioned { format } = serde_json::from_str(&text).with_context(damaged)?;
     ensure!(format <= FORMAT, "`{path}` has format {format}, but this Slipway reads up to {FORMAT}; update Slipway");
     serde_json::from_str(&text).with_context(damaged)

@@ -12,7 +12,7 @@ use crate::{recipe::plan::TargetPlan, store::guesses};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Role {
+pub enum Role {
     /// A target's libraries and headers.
     Archive,
     /// The debug information of a target's libraries.
@@ -30,7 +30,7 @@ pub(crate) enum Role {
 
 /// The role of each asset of one record, by the asset's name.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Roles(BTreeMap<String, Role>);
+pub struct Roles(BTreeMap<String, Role>);
 
 impl Roles {
     /// The roles of the files that building this target makes.
@@ -90,7 +90,7 @@ impl Roles {
 
 impl TargetRecord {
     /// The asset that holds the libraries. Every record lists it first, for readers that know no roles.
-    pub(crate) fn archive(&self) -> Option<&Asset> {
+    pub fn archive(&self) -> Option<&Asset> {
         self.assets.first()
     }
 }

@@ -13,7 +13,7 @@ use crate::util::interrupt::CleanupLock;
 
 /// Nothing changes before [`Batch::commit`].
 #[derive(Default)]
-pub(crate) struct Batch {
+pub struct Batch {
     steps: Vec<Step>,
     removed: BTreeSet<Utf8PathBuf>,
     /// One in each folder that changes, since any of them may be on a disk of its own.
@@ -33,12 +33,12 @@ enum Undo<'a> {
 }
 
 impl Batch {
-    pub(crate) fn write(&mut self, path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    pub fn write(&mut self, path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         self.put(path, |staged| Ok(std::fs::write(staged, bytes)?))
     }
 
     /// As [`Self::write`], but a file that is replaced passes on its mode, which git tracks too.
-    pub(crate) fn rewrite(&mut self, path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    pub fn rewrite(&mut self, path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         self.put(path, |staged| {
             std::fs::write(staged, bytes)?;
             let present = path.metadata().ok().filter(|present| cfg!(unix) && present.is_file());
@@ -47,19 +47,19 @@ impl Batch {
     }
 
     /// Takes a finished file, which may be on another disk.
-    pub(crate) fn move_in(&mut self, finished: &Utf8Path, path: &Utf8Path) -> Result<()> {
+    pub fn move_in(&mut self, finished: &Utf8Path, path: &Utf8Path) -> Result<()> {
         self.put(path, |staged| move_into_place(finished, staged))
     }
 
     /// `path` must exist. Remove a file before writing anything that needs its place.
-    pub(crate) fn remove(&mut self, path: &Utf8Path) -> Result<()> {
+    pub fn remove(&mut self, path: &Utf8Path) -> Result<()> {
         let backup = self.unused_name(path, "old").with_context(|| format!("cannot remove `{path}`"))?;
         self.steps.push(Step::Remove { path: path.to_owned(), backup });
         self.removed.insert(path.to_owned());
         Ok(())
     }
 
-    pub(crate) fn commit(mut self) -> Result<()> {
+    pub fn commit(mut self) -> Result<()> {
         let lock = CleanupLock::acquire();
         let mut undos = Vec::new();
         let outcome = self.steps.iter().try_for_each(|step| step.apply(&mut undos));

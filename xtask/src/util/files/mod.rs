@@ -9,11 +9,9 @@ mod scratch;
 mod text_file;
 mod write;
 
-pub(crate) use self::{
+pub use self::{
     batch::Batch,
     clutter::{is_clutter, is_personal},
-};
-pub use self::{
     lock::Lock,
     paths::{absolute, plain, real},
     rel_path::{RelPath, link_stays_inside},

@@ -100,7 +100,7 @@ fn an_xcframework_is_held_to_its_index() {
     with_simulator(INTEL_SIMULATOR, &[]).fails(&["arch"]);
     with_simulator(SIMULATOR, &["--os=ios", "--arch=arm64,sim-arm64", "--min-os=12.0"]).is_clean();
 
-    slipway::files::remove(&forge.at("X.xcframework/tv")).unwrap();
+    slipway::unstable::files::remove(&forge.at("X.xcframework/tv")).unwrap();
     verify(forge.at("X.xcframework"), &[]).fails(&["plist"]).has(&["tv/X.framework, which is absent"]);
 }
 

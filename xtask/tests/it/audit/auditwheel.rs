@@ -1,15 +1,14 @@
-//! The `glibc` rule, held against auditwheel's verdicts.
+//! The `glibc` rule, checked against auditwheel's verdicts.
 
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{
-    audit::{self, Promises},
+use slipway::unstable::{
+    Promises, Silent,
     files::{Lock, Scratch},
-    progress::Silent,
 };
 
-use super::forge::*;
+use super::{audit_file, forge::*};
 use crate::support::{Run, test_cache};
 
 const AUDITWHEEL: &str = "auditwheel==6.8.2";
@@ -79,7 +78,7 @@ fn wheel(forge: &Forge, triple: &str, processor: &str, library: &str, version: &
 
 fn passes(wheel: &Utf8Path, glibc: u32) -> bool {
     let promises = Promises { max_glibc: Some(format!("2.{glibc}").parse().unwrap()), ..Promises::default() };
-    audit::check(wheel, &promises).unwrap().passed()
+    audit_file(wheel, &promises).unwrap().passed()
 }
 
 /// The folder that auditwheel is imported from.

@@ -6,12 +6,9 @@ use proptest::{
     sample::Index,
     test_runner::{Config, RngSeed, TestRunner},
 };
-use slipway::{
-    audit::{self, Promises},
-    matrix::AuditRule,
-};
+use slipway::unstable::{self, AuditRule, Promises};
 
-use super::{forge::*, verify};
+use super::{audit_file, forge::*, verify};
 use crate::support::{Run, slipway};
 
 /// One file of each format. Each ends with something that its headers describe.
@@ -49,8 +46,7 @@ fn runner(cases: u32) -> TestRunner {
 fn any_truncation_is_malformed() {
     let forge = Forge::new();
     for whole in specimens(&forge) {
-        let check =
-            |length: usize| audit::check(&forge.put("libx.so", &whole[..length]), &Promises::default()).unwrap();
+        let check = |length: usize| audit_file(&forge.put("libx.so", &whole[..length]), &Promises::default()).unwrap();
         let is_malformed = |length| check(length).errors().any(|finding| finding.rule == AuditRule::Malformed);
         assert!(!is_malformed(whole.len()));
         // An archive may end in padding, and its first eight bytes alone are an empty one.
@@ -81,10 +77,10 @@ fn no_mutation_panics_or_hangs() {
                 bytes[*place.get(&places)..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
             }
             let path = forge.put("mutant", bytes);
-            let report = audit::check(&path, &promises).unwrap();
+            let report = audit_file(&path, &promises).unwrap();
             prop_assert!(report.binaries > 0 || !report.passed(), "an unreadable file passed");
             prop_assert!(report.to_string().contains("error"));
-            if let Ok(diff) = audit::diff(&original, &path) {
+            if let Ok(diff) = unstable::diff(&original, &path) {
                 prop_assert!(!diff.markdown().is_empty());
             }
             Ok(())

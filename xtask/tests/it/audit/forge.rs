@@ -7,7 +7,7 @@ use std::{
 };
 
 use camino::Utf8PathBuf;
-use slipway::files::Scratch;
+use slipway::unstable::files::Scratch;
 
 use crate::support::{self, Run, put};
 

@@ -83,7 +83,7 @@ fn static_thread_local_storage_leaves_no_room_for_dlopen() {
     }
 }
 
-/// The verdict on each of these is held against this machine's own `dlopen`.
+/// The verdict on each of these is checked against this machine's own `dlopen`.
 #[cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
 #[test]
 fn an_error_is_what_glibc_refuses() {

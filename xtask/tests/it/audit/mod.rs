@@ -21,6 +21,7 @@ mod targets;
 
 use camino::Utf8Path;
 use serde_json::Value;
+use slipway::unstable::{AuditReport, Promises, check_packages, scan};
 
 use crate::support::{Run, slipway};
 
@@ -77,4 +78,9 @@ impl Verdict {
 fn inspect(path: impl AsRef<Utf8Path>, options: &[&str]) -> Vec<Value> {
     let ran = slipway().args(["inspect", "--json", path.as_ref().as_str()]).args(options).run().ok();
     ran.json()["binaries"].as_array().unwrap().clone()
+}
+
+/// In this process, for tests that audit thousands of files.
+fn audit_file(path: &camino::Utf8Path, promises: &Promises) -> anyhow::Result<AuditReport> {
+    Ok(check_packages(&[scan(path)?], promises, None))
 }

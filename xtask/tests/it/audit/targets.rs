@@ -1,12 +1,7 @@
 //! Promises from the matrix, and release folders, on the example's real build.
 
 use camino::Utf8PathBuf;
-use slipway::{
-    audit,
-    dist::{self, Asset, TargetRecord},
-    matrix::Matrix,
-    plan::{Request, plan},
-};
+use slipway::unstable::{Asset, Matrix, Request, TargetRecord, check_target, plan, read_json};
 
 use super::{forge::*, symbols, verify};
 use crate::support::{Run, copy_tree, example, slipway};
@@ -73,7 +68,7 @@ fn a_waiver_accepts_its_finding_and_reaches_the_record() {
     let matrix = Matrix::load(&forge.at("project/matrix.yaml")).unwrap();
     let plan = plan(&matrix, &Request { targets: vec!["linux-x86_64".into()], ..Request::default() }).unwrap();
     let check = |member: &str| {
-        audit::check_target(&plan, &plan.targets[0], &forge.pack("x.tgz", "lib"), &[vec![member.into()]], None).unwrap()
+        check_target(&plan, &plan.targets[0], &forge.pack("x.tgz", "lib"), &[vec![member.into()]], None).unwrap()
     };
     let record = check("libjit.so").record();
     assert!(record.passed);
@@ -98,7 +93,7 @@ fn the_examples_release_is_sound_with_or_without_its_records() {
         fs_err::remove_file(forge.at(&record_file(target))).unwrap();
     }
     verify(&folder, &[]).is_clean();
-    fs_err::remove_file(folder.join(dist::MANIFEST)).unwrap();
+    fs_err::remove_file(folder.join("manifest.json")).unwrap();
     verify(&folder, &[]).is_clean();
 }
 
@@ -106,8 +101,7 @@ fn the_examples_release_is_sound_with_or_without_its_records() {
 fn an_asset_that_differs_from_its_record_is_caught() {
     let forge = Forge::new();
     let folder = release(&forge);
-    let archive =
-        |target| dist::read_json::<TargetRecord>(&forge.at(&record_file(target))).unwrap().assets.remove(0).name;
+    let archive = |target| read_json::<TargetRecord>(&forge.at(&record_file(target))).unwrap().assets.remove(0).name;
     fs_err::copy(folder.join(archive("linux-arm64")), folder.join(archive("linux-x86_64"))).unwrap();
     fs_err::remove_file(folder.join(archive("macos"))).unwrap();
     verify(&folder, &[])
@@ -123,7 +117,7 @@ fn a_release_folders_symbols_must_be_its_own() {
     symbols::elf(&forge, "one", HELLO);
     symbols::elf(&forge, "two", ANSWER);
     let file = record_file("linux-x86_64");
-    let mut record: TargetRecord = dist::read_json(&forge.at(&file)).unwrap();
+    let mut record: TargetRecord = read_json(&forge.at(&file)).unwrap();
     record.assets.iter().for_each(|asset| fs_err::remove_file(folder.join(&asset.name)).unwrap());
     record.libraries[0].members = vec!["libx.so".into()];
     let mut with = |symbols| {

@@ -8,7 +8,7 @@ use std::{
 };
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use slipway::{digest::Sha256, files};
+use slipway::unstable::{Sha256, files};
 
 use super::{LINUX, Project, archives, put_script, wait_until};
 use crate::support::{Run, example};

@@ -62,7 +62,7 @@ fn an_edit_to_a_targets_own_input_is_named_and_any_other_is_harmless() {
     project.rehearse(LINUX).ok();
     assert_eq!(outcome(&mut project.build(LINUX))["state"], "up-to-date");
 
-    project.edit("matrix.yaml", "evidence: built", "evidence: proven");
+    project.edit("matrix.yaml", "\nbundles:", "\nevidence: { read: [{}] }\nbundles:");
     project.rehearse(LINUX).ok();
 
     project.edit("upstream/1.1.0/hello/answer.cc", ".base = 6", ".base = 1");
@@ -96,7 +96,7 @@ fn a_record_without_a_fingerprint_is_current_while_its_whole_recipe_is() {
     put(&archive, fs_err::read(support::example::built().join(archive.file_name().unwrap())).unwrap());
     let name = "hello-1.1.0-linux-x86_64.target.json";
     let mut record: serde_json::Value = serde_json::from_slice(&fs_err::read(stored.join(name)).unwrap()).unwrap();
-    record["assets"] = serde_json::json!([slipway::dist::Asset::of_file(&archive).unwrap()]);
+    record["assets"] = serde_json::json!([slipway::unstable::Asset::of_file(&archive).unwrap()]);
     put(archive.with_file_name(name), record.to_string());
 
     project.rehearse(LINUX).ok();
@@ -104,6 +104,30 @@ fn a_record_without_a_fingerprint_is_current_while_its_whole_recipe_is() {
     support::slipway().args(["verify", project.path("dist/1.1.0").as_str()]).run().ok();
     project.edit("matrix.yaml", "min_os: 26", "min_os: 28");
     project.rehearse(LINUX).exits(1).says("linux-x86_64 was built from another recipe");
+}
+
+#[test]
+fn a_fingerprint_that_names_its_settings_by_phrases_still_opens() {
+    let (project, stored) = (Project::new(), support::root().join("xtask/tests/format-1"));
+    support::copy_tree(&stored, &project.path(""));
+    let archive = project.path(LINUX_ARCHIVE);
+    put(&archive, fs_err::read(support::example::built().join(archive.file_name().unwrap())).unwrap());
+    let read = |name| serde_json::from_slice::<serde_json::Value>(&fs_err::read(stored.join(name)).unwrap()).unwrap();
+    let (mut record, built) = (read("hello-1.1.0-linux-x86_64.target.json"), support::example::built());
+    let today = fs_err::read(built.join("hello-1.1.0-linux-x86_64.target.json")).unwrap();
+    let today: serde_json::Value = serde_json::from_slice(&today).unwrap();
+    for key in ["assets", "source"] {
+        record[key] = today[key].clone();
+    }
+    record["fingerprint"] = serde_json::json!({ "settings": read("settings-by-phrase.json"), "paths": {} });
+    put(archive.with_file_name("hello-1.1.0-linux-x86_64.target.json"), record.to_string());
+
+    project.rehearse(LINUX).ok();
+    project.edit("patches/answer-factor.patch", "\n+", "\n+ ");
+    project.edit("matrix.yaml", "max_glibc: 2.17", "max_glibc: 2.28");
+    project.rehearse(LINUX).exits(1).says("is out of date: `max_glibc`, the patch `answer-factor` changed");
+    let targets = support::slipway().arg("targets").current_dir(project.path("")).run();
+    targets.ok().says("built by Slipway's own tests");
 }
 
 #[test]
@@ -180,7 +204,7 @@ fn one_targets_trouble_costs_no_other_target_and_no_compile() {
 
     // A Bazel that cannot answer a query while a file exists.
     let (bazel, broken) = (project.work.path().join("bazel"), project.work.path().join("broken"));
-    let real = slipway::tools::bazel::find(&"7.4.1".parse().unwrap()).unwrap().unwrap();
+    let real = support::example::bazel();
     let variables: Vec<String> = real.env.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let script = format!(
         "[ \"$1\" = --version ] && exec echo bazel 7.4.1\n\

@@ -43,3 +43,20 @@ fn the_targets_own_compiler_has_the_last_word() {
     put(project.path("upstream/1.1.0/hello/hello.h"), "#include <absl/base/attributes.h>\n");
     project.build(LINUX).run().exits(1).says("absl/base/attributes.h: No such file");
 }
+
+#[test]
+fn a_changed_header_of_the_hosts_own_compiler_is_compiled() {
+    let project = Project::new();
+    let system = project.work.path().join("system");
+    project.edit("upstream/1.1.0/hello/answer.cc", ".base = 6", ".base = BASE");
+    // As a header of the system's, it is in no list of Bazel's.
+    project.edit("toolchain/clang.sh", "/clang\"", &format!("/clang\" -DBASE=$(cat {system}/base.h)"));
+    project.edit("matrix.yaml", "compiler: llvm", "compiler: gcc");
+    let env = format!("    env: {{ CPATH: {system}, LLVM_BIN: {} }}\n    flags:\n", crate::support::llvm());
+    project.edit("matrix.yaml", "    flags:\n", &env);
+    for (base, expected) in [("1", 7), ("20", 140)] {
+        put(system.join("base.h"), base);
+        project.build(LINUX).run().ok();
+        assert_eq!(super::answer(&project.path(super::LINUX_ARCHIVE)), expected);
+    }
+}

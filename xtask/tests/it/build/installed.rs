@@ -45,7 +45,7 @@ fn installed_from_git_and_from_a_package() {
 
     let package = ["package", "--locked", "--no-verify", "--target-dir", "target"];
     Command::new(env!("CARGO")).args(package).current_dir(work.path()).run().ok();
-    let (unpacked, name) = (scratch(), format!("slipway-{}", slipway::VERSION));
+    let (unpacked, name) = (scratch(), format!("slipway-{}", env!("CARGO_PKG_VERSION")));
     let file = work.path().join(format!("target/package/{name}.crate"));
     Command::new("tar").args(["xzf", file.as_str()]).current_dir(unpacked.path()).run().ok();
     install_and_build(&["--path", unpacked.path().join(name).as_str()]);

@@ -16,7 +16,7 @@ use std::{collections::BTreeMap, process::Command};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
-use slipway::{digest::Sha256, files::Scratch};
+use slipway::unstable::{Sha256, files::Scratch};
 
 use crate::support::{self, Run, put_script, scratch};
 

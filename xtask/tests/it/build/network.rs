@@ -12,7 +12,7 @@ use std::{
 };
 
 use camino::Utf8Path;
-use slipway::{digest::Sha256, files};
+use slipway::unstable::{Sha256, files};
 
 use super::{LINUX, LINUX_ARCHIVE, Project, answer, outcome};
 use crate::support::{Run, put};

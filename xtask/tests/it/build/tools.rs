@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{LINUX, Project, network::Server, put_script};
 use crate::support::{self, Run};
@@ -42,7 +42,7 @@ fn the_official_release_is_checked_against_its_hash() {
     setup().exits(1).says(&Sha256::of(release).to_string());
     assert!(!project.path("tools/bazel-7.4.1").exists());
 
-    let file = format!("bazel-7.4.1-linux-{}", slipway::platform::Cpu::host().unwrap());
+    let file = format!("bazel-7.4.1-linux-{}", slipway::unstable::Cpu::host().unwrap());
     project.edit(
         "matrix.yaml",
         "\ntargets:",
@@ -102,7 +102,7 @@ fn micromamba_is_tried_again_and_quoted_from_either_stream() {
          echo 'Could not solve for environment specs' >&2; exit 1"
     );
     put_script(&project.path("bin/micromamba"), &busy_and_then_unable);
-    bare_setup(&project).run().exits(1).says("Cannot lock pkgs\ntrying again in 1 s").says("Could not solve");
+    bare_setup(&project).run().exits(1).says("Cannot lock pkgs; trying again in 1 s").says("Could not solve");
 }
 
 #[test]

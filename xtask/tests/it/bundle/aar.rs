@@ -1,7 +1,7 @@
 //! `bundle aar`.
 
 use serde_json::{Value, json};
-use slipway::package::{self, Entries, rel};
+use slipway::unstable::{Entries, rel, write_archive};
 
 use super::{Hello, listing, prebuilt};
 use crate::{
@@ -42,12 +42,12 @@ pub fn gpu_aar(project: &Project) -> camino::Utf8PathBuf {
     let library = project.compile("gpu.so", "aarch64-linux-android28", "const char name[] = \"libOpenCL.so\";", &flags);
     let (mut aar, mut jar) = (Entries::new(), Entries::new());
     jar.add_bytes(rel("org/demo/Gpu.class").unwrap(), b"gpu".to_vec()).unwrap();
-    package::write(&jar, &project.path("gpu-classes.zip")).unwrap();
+    write_archive(&jar, &project.path("gpu-classes.zip")).unwrap();
     aar.add_file(rel("classes.jar").unwrap(), &project.path("gpu-classes.zip")).unwrap();
     aar.add_file(rel("jni/arm64-v8a/libdemo_gpu.so").unwrap(), &library).unwrap();
     aar.add_bytes(rel("AndroidManifest.xml").unwrap(), manifest.into()).unwrap();
     aar.add_bytes(rel("proguard.txt").unwrap(), b"-keep class org.demo.Gpu".to_vec()).unwrap();
-    package::write(&aar, &project.path("gpu.aar")).unwrap();
+    write_archive(&aar, &project.path("gpu.aar")).unwrap();
     project.path("gpu.aar")
 }
 

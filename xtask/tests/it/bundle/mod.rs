@@ -13,7 +13,7 @@ mod xcframework;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::files::Scratch;
+use slipway::unstable::files::Scratch;
 
 use crate::{
     package::fixture::{read, unpack},
@@ -56,7 +56,7 @@ impl Hello {
     }
 
     fn unpack(&self, ending: &str) -> Utf8PathBuf {
-        slipway::files::remove(&self.path("unpacked")).unwrap();
+        slipway::unstable::files::remove(&self.path("unpacked")).unwrap();
         unpack(&self.asset(ending), &self.path("unpacked"))
     }
 }

@@ -2,12 +2,7 @@
 
 use camino::Utf8PathBuf;
 use serde_json::{Value, json};
-use slipway::{
-    dist::Asset,
-    matrix::Matrix,
-    package::{self, Entries, rel},
-    plan::{self, Request},
-};
+use slipway::unstable::{self, Asset, Entries, Matrix, Request, rel, write_archive};
 
 use crate::{
     package::fixture::{Project, read, unpack},
@@ -38,16 +33,16 @@ impl Release {
         let (mut aar, mut archive) = (Entries::new(), Entries::new());
         aar.add_file(rel(format!("jni/arm64-v8a/{library}")).unwrap(), &file).unwrap();
         aar.add_bytes(rel("AndroidManifest.xml").unwrap(), manifest.into()).unwrap();
-        package::write(&aar, &project.path("a.aar")).unwrap();
+        write_archive(&aar, &project.path("a.aar")).unwrap();
         archive.add_file(rel("aar/a.aar").unwrap(), &project.path("a.aar")).unwrap();
         let release = Self(project);
-        let asset = package::write(&archive, &release.file("hello-1.1.0-android.tgz")).unwrap();
+        let asset = write_archive(&archive, &release.file("hello-1.1.0-android.tgz")).unwrap();
 
         let first = support::root().join("xtask/tests/format-1/hello-1.1.0-linux-x86_64.target.json");
         let mut record: Value = serde_json::from_str(&read(first)).unwrap();
         record["libraries"][0]["members"] = json!(["aar/a.aar"]);
         let matrix = Matrix::load(&release.0.put("recipe/matrix.yaml", MATRIX)).unwrap();
-        record["recipe"] = json!(plan::plan(&matrix, &Request::default()).unwrap().recipe);
+        record["recipe"] = json!(unstable::plan(&matrix, &Request::default()).unwrap().recipe);
         let android =
             json!({ "target": "android", "os": "android", "archs": ["arm64"], "min_os": "26", "max_glibc": null });
         for keys in [android, json!({ "assets": [asset] }), more] {
@@ -110,7 +105,7 @@ fn symbols_are_found_by_their_role_or_else_by_their_name() {
         let release = Release::new("liba.so", "", json!({}));
         let mut symbols = Entries::new();
         symbols.add_bytes(rel("README.txt").unwrap(), b"no symbols".to_vec()).unwrap();
-        let asset: Asset = package::write(&symbols, &release.file(name)).unwrap();
+        let asset: Asset = write_archive(&symbols, &release.file(name)).unwrap();
         let path = release.file("hello-1.1.0-android.target.json");
         let mut record: Value = serde_json::from_str(&read(&path)).unwrap();
         record["assets"].as_array_mut().unwrap().push(json!(asset));

@@ -1,7 +1,7 @@
 //! `bundle xcframework`.
 
 use serde_json::json;
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{Hello, prebuilt};
 use crate::{

@@ -1,10 +1,6 @@
 //! What the `debug` key does to a plan.
 
-use slipway::{
-    matrix::Matrix,
-    plan::{self, Request, TargetPlan},
-    platform::Profile,
-};
+use slipway::unstable::{self, Matrix, Profile, Request, TargetPlan};
 
 use crate::support::{put, scratch};
 
@@ -20,7 +16,7 @@ fn planned(os: &str, debug: &str, profile: Profile) -> (TargetPlan, String) {
     let folder = scratch();
     put(folder.path().join("matrix.yaml"), matrix(os, "shared", debug));
     let matrix = Matrix::load(&folder.path().join("matrix.yaml")).unwrap();
-    let target = plan::plan(&matrix, &Request { profile, ..Request::default() }).unwrap().targets.remove(0);
+    let target = unstable::plan(&matrix, &Request { profile, ..Request::default() }).unwrap().targets.remove(0);
     let line = target.invocations[0].args().join(" ");
     (target, line)
 }

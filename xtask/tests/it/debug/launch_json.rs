@@ -2,10 +2,7 @@
 
 use camino::Utf8PathBuf;
 use serde_json::Value;
-use slipway::{
-    files::Scratch,
-    platform::{Cpu, Os},
-};
+use slipway::unstable::{Cpu, Os, files::Scratch};
 
 use crate::support::{Ran, Run, put, scratch, slipway};
 

@@ -3,10 +3,7 @@
 use std::{collections::BTreeSet, io::Read};
 
 use serde::Deserialize;
-use slipway::{
-    diagnose::{self, Report},
-    matrix::{PatchSpec, Rule},
-};
+use slipway::unstable::{self, PatchSpec, Report, Rule};
 
 use crate::support::{self, Ran, Run, put, scratch, slipway};
 
@@ -27,7 +24,7 @@ fn cases() -> Vec<Case> {
 }
 
 fn report(log: &str) -> Report {
-    diagnose::of_reader(log.as_bytes()).unwrap()
+    unstable::diagnose(log.as_bytes()).unwrap()
 }
 
 fn run(log: impl AsRef<[u8]>, options: &[&str]) -> Ran {
@@ -62,16 +59,12 @@ fn each_known_failure_gets_one_diagnosis_whose_lines_are_valid_yaml_for_the_matr
 }
 
 #[test]
-fn every_known_failure_has_a_case_and_a_row_in_the_manual() {
+fn every_known_failure_has_a_case() {
     let tables = fs_err::read_dir(support::root().join("xtask/src/bazel/diagnose/known")).unwrap();
     let known: String = tables.map(|table| fs_err::read_to_string(table.unwrap().path()).unwrap()).collect();
     let known: BTreeSet<&str> = known.lines().filter_map(|line| line.strip_prefix("- id: ")).collect();
     let cases = cases();
     assert_eq!(known, cases.iter().map(|case| case.id.as_str()).collect());
-    let manual = fs_err::read_to_string(support::root().join("docs/diagnose.md")).unwrap();
-    for id in known {
-        assert!(manual.contains(&format!("`{id}`")), "docs/diagnose.md lacks `{id}`");
-    }
 }
 
 #[test]
@@ -149,7 +142,7 @@ fn a_time_out_beside_a_lasting_failure_is_not_retried() {
 fn a_repeated_failure_is_told_once_and_a_huge_line_is_cut() {
     let log = std::io::repeat(b'x').take(3 << 20);
     let ending = format!(" {REJECTED}\n").repeat(500);
-    let report = diagnose::of_reader(log.chain(ending.as_bytes())).unwrap();
+    let report = unstable::diagnose(log.chain(ending.as_bytes())).unwrap();
     let [found] = &report.diagnoses[..] else { panic!("{report}") };
     assert!(found.line.len() < 500 && found.line.ends_with(REJECTED), "{}", found.line);
 }

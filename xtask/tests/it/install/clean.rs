@@ -1,8 +1,4 @@
-use slipway::{
-    cache::{Area, Cache},
-    files::Lock,
-    progress::Silent,
-};
+use slipway::unstable::{Area, Cache, Silent, files::Lock};
 
 use crate::{
     source::{Project, read},
@@ -65,7 +61,7 @@ fn another_tools_tag_is_not_taken_for_slipways() {
 fn a_folder_whose_tag_was_never_finished_is_tagged_again() {
     let project = Project::new();
     let cache = Cache::locate(Some(&project.cache())).unwrap();
-    put(cache.path(Area::Logs).join(format!("{}killed", slipway::files::UNFINISHED)), "Sig");
+    put(cache.path(Area::Logs).join(format!("{}killed", slipway::unstable::files::UNFINISHED)), "Sig");
     cache.open(Area::Logs).unwrap();
     assert!(cache.owns(Area::Logs));
 }

@@ -85,9 +85,3 @@ fn overwrites_nothing_but_the_schemas() {
         assert!(file == "patch" || schema["definitions"]["CxxStd"]["enum"].as_array().unwrap().contains(&20.into()));
     }
 }
-
-#[test]
-fn the_workflow_template_is_slipways_own_workflow() {
-    let [own, template] = [".github/workflows/release.yml", "xtask/templates/release.yml"];
-    assert!(read(support::root().join(own)) == read(support::root().join(template)), "copy {own} to {template}");
-}

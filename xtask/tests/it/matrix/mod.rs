@@ -1,6 +1,6 @@
 //! Mistakes in a matrix, the ways people save one, and what its settings become.
 
-use slipway::files::Scratch;
+use slipway::unstable::files::Scratch;
 
 use crate::support::{Ran, Run, example, put, root, scratch, slipway};
 
@@ -93,7 +93,7 @@ fn a_patch_release_has_its_upstreams_recipe_and_its_own_names() {
 #[test]
 fn files_saved_by_windows_editors_are_the_same_recipe() {
     let project = Project::new();
-    let recipe = || slipway::matrix::Matrix::load(&project.0.path().join("matrix.yaml")).unwrap().recipe;
+    let recipe = || slipway::unstable::Matrix::load(&project.0.path().join("matrix.yaml")).unwrap().recipe;
     let clean = recipe();
     for utf16 in [false, true] {
         for file in ["matrix.yaml", "patches/answer-factor.yaml", "patches/answer-factor.patch"] {
@@ -176,8 +176,8 @@ fn the_docs_name_every_key() {
         schema["$defs"].as_object().into_iter().flat_map(|types| types.values()).for_each(|inner| keys(inner, found));
     }
     let mut found = Vec::new();
-    keys(schemars::schema_for!(slipway::matrix::Spec).as_value(), &mut found);
-    keys(schemars::schema_for!(slipway::matrix::PatchSpec).as_value(), &mut found);
+    keys(schemars::schema_for!(slipway::unstable::Spec).as_value(), &mut found);
+    keys(schemars::schema_for!(slipway::unstable::PatchSpec).as_value(), &mut found);
     let pages = root().join("docs").read_dir_utf8().unwrap();
     let docs: String = pages.map(|page| fs_err::read_to_string(page.unwrap().path()).unwrap()).collect();
     assert!(found.len() > 80);

@@ -1,6 +1,6 @@
 //! Universal files, install names and frameworks.
 
-use slipway::package::{self, Entries, rel};
+use slipway::unstable::{Entries, rel, write_archive};
 
 use super::fixture::{Project, archs, built, plist, python, read, tool};
 use crate::support::{Run, corpus};
@@ -67,7 +67,7 @@ fn frameworks_are_joined_for_simulators_and_gain_a_plist_and_a_privacy_manifest(
         let object = project.compile(&format!("{arch}/x.o"), triple, SOURCE, &["-c"]);
         entries.add_file(rel("My_Kit.framework/My_Kit").unwrap(), &object).unwrap();
         entries.add_bytes(rel("My_Kit.framework/Headers/kit.h").unwrap(), b"int answer(void);".to_vec()).unwrap();
-        package::write(&entries, &zip).unwrap();
+        write_archive(&entries, &zip).unwrap();
         built(0, arch, &zip)
     };
     let all = [

@@ -1,10 +1,7 @@
 //! `pack`, and the two containers.
 
 use camino::Utf8Path;
-use slipway::{
-    digest::Sha256,
-    package::{self, Entries, rel},
-};
+use slipway::unstable::{Entries, Sha256, rel, write_archive};
 
 use super::fixture::{paths, python, unpack};
 use crate::support::{Ran, Run, put, scratch, slipway};
@@ -40,7 +37,7 @@ fn bytes_are_the_same_on_any_host_and_at_any_thread_count() {
     sample().into_iter().for_each(|(path, bytes)| put(folder.join(path), bytes));
     for (name, known) in [
         ("a.tgz", "28847c205c1652825f8d5d830dce471612af9fd699c93f160f5f417e76ed8ed6"),
-        ("a.zip", "93e6f065f4bdb1bfd4b79c14ac5a3738baf14063af6449b6457b2ad9c83a088b"),
+        ("a.zip", "1b35f5e55ed82e4b4b7db27a860f87583a55d47e9d02f481d462651fa99d8665"),
     ] {
         let out = work.path().join(name);
         for threads in ["1", "2", "7"] {
@@ -65,7 +62,7 @@ fn a_zip_of_more_than_65535_entries_is_zip64() {
     let (work, mut entries) = (scratch(), Entries::new());
     (0..66_000).for_each(|index| entries.add_bytes(rel(index.to_string()).unwrap(), Vec::new()).unwrap());
     let out = work.path().join("many.zip");
-    package::write(&entries, &out).unwrap();
+    write_archive(&entries, &out).unwrap();
     python("import sys, zipfile; print(len(zipfile.ZipFile(sys.argv[1]).namelist()))", &[&out]).says("66000");
 }
 
@@ -113,7 +110,7 @@ fn a_failed_write_keeps_the_earlier_archive() {
     put(&out, "earlier");
     entries.add_bytes(rel("a").unwrap(), noise(1_000_000)).unwrap();
     entries.add_file(rel("b").unwrap(), &work.path().join("absent")).unwrap();
-    assert!(format!("{:#}", package::write(&entries, &out).unwrap_err()).contains("absent"));
+    assert!(format!("{:#}", write_archive(&entries, &out).unwrap_err()).contains("absent"));
     assert_eq!((fs_err::read(&out).unwrap(), work.path().read_dir().unwrap().count()), (b"earlier".to_vec(), 1));
 }
 

@@ -10,7 +10,7 @@ use crate::support::{Ran, Run, corpus, example, put, scratch};
 /// Configures and builds the CMake project in `folder` against `prefix`.
 pub fn cmake(folder: &Utf8Path, prefix: &Utf8Path, options: &[&str]) -> Ran {
     let build = folder.join("build");
-    slipway::files::remove(&build).unwrap();
+    slipway::unstable::files::remove(&build).unwrap();
     let mut configure = Command::new("cmake");
     configure.args(["-S", folder.as_str(), "-B", build.as_str(), &format!("-DCMAKE_PREFIX_PATH={prefix}")]);
     let configured = configure.args(options).run();

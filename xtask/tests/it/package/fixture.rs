@@ -4,13 +4,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{
-    bazel::{Built, Linked},
-    files::Scratch,
-    matrix::Matrix,
-    package::{self, Assembled, Entries, Inputs},
-    plan::{self, Request},
-    platform::Profile,
+use slipway::unstable::{
+    self, Assembled, Built, Entries, Inputs, Linked, Matrix, Profile, Request, assemble, files::Scratch, write_archive,
 };
 
 use crate::support::{Ran, Run, llvm, put, scratch};
@@ -66,9 +61,9 @@ impl Project {
 
     pub fn assemble(&self, built: &[Built]) -> Result<Assembled> {
         let request = Request { release: "1.2.3-p4".parse().ok(), profile: self.profile, ..Request::default() };
-        let plan = plan::plan(&Matrix::load(&self.path("matrix.yaml"))?, &request)?;
+        let plan = unstable::plan(&Matrix::load(&self.path("matrix.yaml"))?, &request)?;
         let (tree, scratch) = (&self.path("source"), &self.path("scratch"));
-        package::assemble(&Inputs {
+        assemble(&Inputs {
             plan: &plan,
             target: &plan.targets[0],
             built,
@@ -81,7 +76,7 @@ impl Project {
 
     /// Packages the target, and unpacks the archive into the folder `into`.
     pub fn unpack(&self, built: &[Built], into: &str) -> Utf8PathBuf {
-        package::write(&self.assemble(built).unwrap().entries, &self.path("archive.tgz")).unwrap();
+        write_archive(&self.assemble(built).unwrap().entries, &self.path("archive.tgz")).unwrap();
         unpack(&self.path("archive.tgz"), &self.path(into))
     }
 }

@@ -1,9 +1,6 @@
 //! Headers, licences and Android's files.
 
-use slipway::{
-    bazel::Linked,
-    package::{self, Assembled, Entries},
-};
+use slipway::unstable::{Assembled, Entries, Linked};
 
 use super::fixture::{Project, built, paths, text, tool};
 use crate::support::{Run, copy_tree, corpus};
@@ -130,7 +127,7 @@ fn an_aar_keeps_its_classes_and_gains_the_targets_promises() {
     let (before, after) = (read(&upstream), read(&shipped));
     assert_eq!(paths(&after.within("jni")), ["arm64-v8a/libhermes.so", "armeabi-v7a/libhermes.so"]);
     assert!(after.get("classes.jar").unwrap().read().unwrap() == before.get("classes.jar").unwrap().read().unwrap());
-    let manifest = package::android_manifest::Manifest::of_aar(&after).unwrap();
+    let manifest = slipway::unstable::AndroidManifest::of_aar(&after).unwrap();
     assert_eq!(
         (manifest.package.as_deref(), manifest.min_sdk, manifest.opencl),
         (Some("com.facebook.hermes"), Some(26), true)
@@ -139,7 +136,7 @@ fn an_aar_keeps_its_classes_and_gains_the_targets_promises() {
 
 #[test]
 fn damaged_libraries_are_refused_or_renamed_without_a_panic() {
-    use slipway::package::own_name::{Renames, elf, macho};
+    use slipway::unstable::{OwnNames as Renames, rename_elf, rename_macho};
     let project = Project::new("");
     let read = |name, triple, flag| {
         fs_err::read(project.compile(name, triple, "int z[9]; int f(void) { return 1; }", &["-shared", "-fPIC", flag]))
@@ -147,8 +144,8 @@ fn damaged_libraries_are_refused_or_renamed_without_a_panic() {
     };
     type Rename = fn(&[u8], &str, &Renames) -> anyhow::Result<Option<Vec<u8>>>;
     let samples: [(Vec<u8>, Rename); 2] = [
-        (read("a.so", "aarch64-linux-android26", "-Wl,-soname,a.so"), elf::rename),
-        (read("a.dylib", "arm64-apple-macos11", "-Wl,-install_name,a.dylib"), macho::rename),
+        (read("a.so", "aarch64-linux-android26", "-Wl,-soname,a.so"), rename_elf),
+        (read("a.dylib", "arm64-apple-macos11", "-Wl,-install_name,a.dylib"), rename_macho),
     ];
     for (sound, rename) in samples {
         assert!(rename(&sound, "longer.name", &Renames::new()).unwrap().is_some());

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use slipway::{bazel::Built, platform::Profile};
+use slipway::unstable::{Built, Profile};
 
 use super::{
     desktop::cmake,

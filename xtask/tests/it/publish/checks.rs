@@ -1,9 +1,6 @@
 //! What stops a publish before its first request.
 
-use slipway::{
-    digest::Sha256,
-    dist::{SourceId, TargetRecord},
-};
+use slipway::unstable::{Sha256, SourceId, TargetRecord};
 
 use super::{
     fake::Fake,

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, os::unix::process::CommandExt, process::Command};
 
 use serde_json::{Value, json};
-use slipway::{files::Scratch, net};
+use slipway::unstable::{files::Scratch, net};
 
 use super::{
     project::{Project, WINDOWS, assert_mirrors},

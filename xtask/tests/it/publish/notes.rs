@@ -3,11 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use slipway::{
-    digest::Sha256,
-    dist::{Dependency, LibraryRecord, PatchRecord, TargetRecord, WaiverRecord},
-    matrix::AuditRule,
-    plan::Origin,
+use slipway::unstable::{
+    AuditRule, Dependency, LibraryRecord, Origin, PatchRecord, Sha256, TargetRecord, WaiverRecord,
 };
 
 use super::{
@@ -45,7 +42,7 @@ fn the_notes_and_the_sbom_tell_what_is_in_the_release() {
     project.publish(&fake, "1.0.0-p2").run().ok();
     let notes = fake.state().repository.published("1.0.0-p2").unwrap().body.clone();
     let size =
-        slipway::text::size(project.dist("1.0.0-p2").join("demo-1.0.0-p2-windows.zip").metadata().unwrap().len());
+        slipway::unstable::size(project.dist("1.0.0-p2").join("demo-1.0.0-p2-windows.zip").metadata().unwrap().len());
     for expected in [
         "demo 1.0.0, revision 2.",
         "this release is 1.0.102",

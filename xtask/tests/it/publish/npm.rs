@@ -4,10 +4,9 @@ use std::{ffi::OsString, process::Command};
 
 use camino::Utf8PathBuf;
 use serde_json::{Value, json};
-use slipway::{
-    digest::Sha256,
+use slipway::unstable::{
+    Sha256, Silent,
     files::{Lock, Scratch},
-    progress::Silent,
 };
 
 use super::{
@@ -210,4 +209,22 @@ fn companions_are_pushed_after_their_dependencies_and_a_rerun_finishes_them() {
     let elsewhere = Fake::start();
     release(&elsewhere, &npm).exits(1).says("com.example.vision@2.19.100 with other content");
     assert!(elsewhere.state().repository.releases.is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_succeeds_when_another_of_the_same_build_pushes_first() {
+    let (verdaccio, fake) = (Verdaccio::start(), Fake::start());
+    let (project, npm) = (project(&verdaccio.url), Client::new(NPM_12, &verdaccio.url, "anyone"));
+    support::put(project.path().join("unity/Build.txt"), "");
+    let mut release = project.slipway(&["release", "--version", "2.19.0", "--cache-dir", "cache", "--json"]);
+    npm.configure(fake.aim(&mut release));
+    // This npm pushes twice, so the registry refuses the push that Slipway sees.
+    let path = release.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().to_str().unwrap().to_owned();
+    let twice =
+        format!("PATH='{path}'\ncase \"$*\" in *--dry-run*) ;; publish*) npm \"$@\" >&2 ;; esac\nexec npm \"$@\"");
+    support::put_script(&npm.home.path().join("twice/npm"), &twice);
+    let outcome = release.env("PATH", format!("{}/twice:{path}", npm.home.path())).run().ok().json();
+    assert_eq!(outcome["publish"]["npm"]["version"], "2.19.100");
+    assert_eq!(outcome["publish"]["npm"]["dist_tag"], Value::Null);
 }

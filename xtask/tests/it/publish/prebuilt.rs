@@ -1,6 +1,6 @@
 //! Whole releases of a prebuilt library, which take no compile.
 
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{fake::Fake, npm, project::Project};
 use crate::support::{self, Run, put};

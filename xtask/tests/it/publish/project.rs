@@ -4,12 +4,9 @@ use std::{collections::BTreeMap, io::Cursor, process::Command};
 
 use ar_archive_writer::{COFFShortExport, MachineTypes, write_import_library};
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{
-    digest::Sha256,
-    dist::{self, Asset, AuditRecord, ReleaseFolder, SourceId, SourceRecord, TargetRecord},
-    files::Scratch,
-    matrix::Matrix,
-    plan::{Plan, Request},
+use slipway::unstable::{
+    self, Asset, AuditRecord, Matrix, Plan, Request, Sha256, SourceId, SourceRecord, TargetRecord,
+    files::{self, Scratch},
 };
 
 use super::fake::{Fake, api::Release};
@@ -54,7 +51,7 @@ impl Project {
 
     pub fn plan(&self, release: &str) -> Plan {
         let request = Request { release: Some(release.parse().unwrap()), ..Request::default() };
-        slipway::plan::plan(&Matrix::load(&self.path().join("matrix.yaml")).unwrap(), &request).unwrap()
+        unstable::plan(&Matrix::load(&self.path().join("matrix.yaml")).unwrap(), &request).unwrap()
     }
 
     /// Gives every target an archive with one small library, and `text` beside it.
@@ -94,7 +91,7 @@ impl Project {
         let id = SourceId::Folder { name: "upstream".to_owned(), sha256: Sha256::of("source") };
         let mut record = TargetRecord {
             operators: Vec::new(),
-            format: dist::FORMAT,
+            format: 1,
             name: plan.name.clone(),
             release: plan.release.clone(),
             target: target.name.clone(),
@@ -103,7 +100,7 @@ impl Project {
             archs: target.archs.clone(),
             min_os: target.min_os.clone(),
             max_glibc: None,
-            evidence: target.evidence.clone(),
+            evidence: "built".to_owned(),
             source: SourceRecord { id, pinned: true },
             recipe: plan.recipe,
             patches: Vec::new(),
@@ -116,9 +113,11 @@ impl Project {
             assets: vec![Asset::of_file(&archive).unwrap()],
         };
         edit(&mut record);
-        ReleaseFolder::new(&self.path().join("dist"), &plan.name, &plan.release)
-            .add_target(&record, staged.path())
-            .unwrap();
+        for asset in &record.assets {
+            files::move_into_place(&staged.path().join(&asset.name), &self.dist(release).join(&asset.name)).unwrap();
+        }
+        let file = format!("{}-{}-{name}{}.target.json", plan.name, plan.release, record.profile.suffix());
+        support::put(self.dist(release).join(file), serde_json::to_vec(&record).unwrap());
     }
 
     pub fn slipway(&self, args: &[&str]) -> Command {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{
     fake::{
@@ -23,9 +23,9 @@ fn built(text: &str) -> Project {
     project
 }
 
-fn start(project: &Project, args: &[&str]) -> Publisher {
+fn start(kind: Kind, project: &Project, args: &[&str]) -> Publisher {
     // A killed process cannot remove its temporary files.
-    Publisher::start(project.slipway(&["publish", "--version", TAG]).args(args).env("TMPDIR", project.path()))
+    Publisher::start(project.slipway(&["publish", "--version", TAG]).args(args).env("TMPDIR", project.path()), kind)
 }
 
 /// What a visitor gets: the notes, and the first asset of each name.
@@ -67,7 +67,7 @@ fn race(kind: Kind, seed: u32, projects: [&Project; 2]) -> (Repository, [Ran; 2]
     if kind != Kind::Gitea {
         (repository.lag, repository.omits_digests) = (seed % 3, seed.is_multiple_of(5));
     }
-    let mut publishers = projects.map(|project| start(project, &["--takeover-after", "3600"]));
+    let mut publishers = projects.map(|project| start(kind, project, &["--takeover-after", "3600"]));
     let (mut is_running, mut first_seen) = ([true; 2], None);
     for burst in 0.. {
         let random = Sha256::of(format!("{seed} {burst}")).to_string();
@@ -129,14 +129,14 @@ fn a_run_that_stalls_at_any_request_leaves_the_other_builds_release_as_it_is() {
     let (slow, quick) = (built("first"), built("other"));
     for kind in [Kind::MutableGitHub, Kind::Gitea] {
         for place in 0.. {
-            let (mut repository, mut stalled) = (Repository::of_kind(kind), start(&slow, &[]));
+            let (mut repository, mut stalled) = (Repository::of_kind(kind), start(kind, &slow, &[]));
             stalled.steps(place, &mut repository);
             if repository.published(TAG).is_some() {
                 assert!(place > 10);
                 break;
             }
             stalled.next_request();
-            start(&quick, &["--takeover-after", "0"]).finish(&mut repository).ok();
+            start(kind, &quick, &["--takeover-after", "0"]).finish(&mut repository).ok();
             let before = visible(&repository);
             assert_lost(stalled.finish(&mut repository));
             assert_eq!(visible(&repository), before, "{kind:?}, request {place}");
@@ -150,12 +150,12 @@ fn a_killed_runs_upload_that_arrives_at_any_time_leaves_no_duplicate() {
     let project = built("content");
     let is_archive = |name: String| name.ends_with(".tgz");
     for place in 0.. {
-        let (mut repository, mut killed) = (Repository::of_kind(Kind::Gitea), start(&project, &[]));
+        let (mut repository, mut killed) = (Repository::of_kind(Kind::Gitea), start(Kind::Gitea, &project, &[]));
         while !killed.next_request().unwrap().query("name").is_some_and(is_archive) {
             killed.step(&mut repository);
         }
         killed.kill();
-        let mut rerun = start(&project, &[]);
+        let mut rerun = start(Kind::Gitea, &project, &[]);
         rerun.steps(place, &mut repository);
         let was_published = repository.published(TAG).is_some();
         assert!(killed.step(&mut repository));
@@ -172,7 +172,7 @@ fn a_run_whose_release_doubles_anothers_does_not_claim_success() {
     let (project, mut repository) = (built("content"), Repository::of_kind(Kind::MutableGitHub));
     let other = repository.add_release(TAG, true);
     repository.add_asset(other, "SHA256SUMS", Some(Blob::of("another build's")));
-    let mut publisher = start(&project, &[]);
+    let mut publisher = start(Kind::MutableGitHub, &project, &[]);
     while repository.published(TAG).is_none() {
         assert!(publisher.step(&mut repository));
     }

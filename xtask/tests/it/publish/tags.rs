@@ -33,7 +33,10 @@ fn tagged(commit: &str, annotations: usize) -> Fake {
 
 /// A run from [`OLDER`] that has started its draft.
 fn uploading(project: &Project, repository: &mut Repository) -> Publisher {
-    let mut publisher = Publisher::start(&mut project.slipway(&["publish", "--version", TAG, "--commit", OLDER]));
+    let mut publisher = Publisher::start(
+        &mut project.slipway(&["publish", "--version", TAG, "--commit", OLDER]),
+        super::fake::api::Kind::MutableGitHub,
+    );
     while repository.releases.is_empty() {
         assert!(publisher.step(repository));
     }

@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::json;
-use slipway::version::{MAX_COMPONENT, MAX_REVISION, Release};
+use slipway::unstable::{MAX_COMPONENT, MAX_REVISION, Release};
 
 use super::{fake::Fake, project::Project};
 use crate::support::{self, Run};

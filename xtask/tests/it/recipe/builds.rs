@@ -133,5 +133,5 @@ fn a_fetched_repository_is_patched_in_a_copy() {
 
     let checked = stand_in.command(&["patches", "check", "--json"], "2.13.0").run().ok().json();
     let states: Vec<_> = checked["patches"].as_array().unwrap().iter().map(|patch| &patch["state"]).collect();
-    assert_eq!(states, ["applies"; 8], "{checked}");
+    assert_eq!(states, ["applies"; 9], "{checked}");
 }

@@ -1,8 +1,4 @@
-use serde_json::Value;
-use slipway::{
-    matrix::{Matrix, Tool},
-    plan::{self, Installed, Plan, Request},
-};
+use slipway::unstable::{self, Installed, Matrix, Plan, Request, Tool};
 
 use super::tflite;
 use crate::support::{Run, root};
@@ -14,7 +10,7 @@ fn plan_for(version: &str, targets: &[&str], tools: &[(Tool, &str)]) -> Plan {
         tools: tools.iter().map(|(tool, v)| (*tool, Installed { version: v.parse().unwrap(), path: None })).collect(),
         ..Request::default()
     };
-    plan::plan(&Matrix::load(&root().join("matrix.yaml")).unwrap(), &request).unwrap()
+    unstable::plan(&Matrix::load(&root().join("matrix.yaml")).unwrap(), &request).unwrap()
 }
 
 /// A target's patches, then its last invocation.
@@ -43,31 +39,25 @@ fn snapshots() {
 fn every_version_and_target_plans_or_is_refused_with_a_reason() {
     let listed = tflite("targets").arg("--json").run().ok().json();
     let versions = listed["versions"].as_array().unwrap();
-    assert_eq!(versions.len(), 12);
+    let spec = Matrix::load(&root().join("matrix.yaml")).unwrap().spec;
+    assert_eq!(versions.len(), spec.upstream.versions.len());
     for version in versions {
         let (targets, refused) = (version["targets"].as_array().unwrap(), version["refused"].as_array().unwrap());
-        assert_eq!(targets.len() + refused.len(), 11);
-        let evidence = |target: &Value| target["evidence"].as_str().unwrap().to_owned();
-        let kinds = ["built by Slipway", "analysed", "read", "a peer's build", "untried"];
-        assert!(targets.iter().map(evidence).all(|text| kinds.iter().any(|kind| text.starts_with(kind))));
+        assert_eq!(targets.len() + refused.len(), spec.targets.len());
         for target in plan_for(version["version"].as_str().unwrap(), &["android*"], &[]).targets {
             let sysroots = Vec::from_iter(target.invocations.iter().map(|it| it.sysroot.unwrap().to_string()));
             assert_eq!(sysroots, ["android-arm64-api-26", "android-arm-api-26", "android-x86_64-api-26"]);
         }
     }
-    tflite("plan").args(["--version", "2.21.0", "--target", "android-gpu"]).run().exits(2).says("from a fork");
 }
 
 #[test]
-fn targets_says_built_by_slipway_once_for_each_cell_that_was() {
-    let listed = tflite("targets").run().ok().stdout;
-    let built: Vec<&str> = listed.lines().filter(|line| line.contains("built by Slipway")).collect();
-    assert_eq!((built.len(), listed.matches("built by Slipway").count()), (10, 10));
-    assert!(built.iter().all(|line| line.starts_with("linux-") || line.starts_with("android")));
-    let newest = tflite("targets").args(["--version", "2.21.0", "--json"]).run().ok().json();
-    for target in newest["versions"][0]["targets"].as_array().unwrap() {
-        assert!(target["evidence"].as_str().unwrap().contains("no release"), "{target}");
-    }
+fn targets_shows_the_strongest_evidence_and_says_built_of_nothing_else() {
+    let shown = |version, target| tflite("targets").args(["--version", version, "--target", target]).run().ok();
+    assert_eq!(shown("2.16.1", "linux-gpu").stdout.matches("built").count(), 1);
+    shown("2.14.0", "linux-gpu").says("analysed").never_says("built");
+    shown("2.14.0", "ios").says("read").never_says("built");
+    shown("2.18.0", "ios").says("untried").never_says("built");
 }
 
 #[test]

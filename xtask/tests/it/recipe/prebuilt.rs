@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use crate::support::{Run, example, put, scratch, slipway};
 

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::files::{self, Lock, Scratch};
+use slipway::unstable::files::{self, Lock, Scratch};
 
 use crate::support::{self, copy_tree, example, ndk, put, root, scratch};
 
@@ -30,7 +30,7 @@ impl StandIn {
     /// The tree of every version, with the files of the folder `overlay` laid over it.
     pub fn new(name: &str, overlay: Option<&str>) -> Self {
         let home = support::test_cache().join("stand-in").join(name);
-        let turn = Lock::acquire(&home.join("lock"), &slipway::progress::Silent).unwrap();
+        let turn = Lock::acquire(&home.join("lock"), &slipway::unstable::Silent).unwrap();
         // Bazel must run in every test run, though its disk cache may answer.
         for stale in ["tree", "project", "cache/outputs"] {
             files::remove(&home.join(stale)).unwrap();

@@ -1,8 +1,5 @@
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{
-    digest::Sha256,
-    rename::{Renames, rewrite},
-};
+use slipway::unstable::{Renames, Sha256, read_binary, rewrite};
 
 use super::{llvm, rename};
 use crate::support::{self, Run, corpus, put};
@@ -38,7 +35,10 @@ fn checksums(path: &Utf8Path) -> (u32, u32) {
 }
 
 /// Renames every DLL, and checks that the tables differ in those names and in nothing else.
-fn rename_all(packages: &[&str], new_name: fn(usize, &str) -> String) -> (support::Ran, slipway::files::Scratch) {
+fn rename_all(
+    packages: &[&str],
+    new_name: fn(usize, &str) -> String,
+) -> (support::Ran, slipway::unstable::files::Scratch) {
     let scratch = support::scratch();
     let (input, out) = (scratch.path().join("in"), scratch.path().join("out"));
     let names = gather(packages, &input);
@@ -63,7 +63,7 @@ fn rename_all(packages: &[&str], new_name: fn(usize, &str) -> String) -> (suppor
             None => line.to_owned(),
         };
         assert!(readobj(&to).lines().eq(readobj(&from).lines().map(expect)), "{to}");
-        let slice = slipway::binary::read_file(&to).unwrap().slices.remove(0);
+        let slice = read_binary(&to).unwrap().slices.remove(0);
         assert!(!slice.signed && (to.extension() == Some("pyd") || slice.soname.as_deref() == to.file_name()), "{to}");
     }
     (ran, scratch)
@@ -133,7 +133,7 @@ fn damaged_files_never_panic() {
             bytes[offset] = [0xff, 0, 0x7f][offset / 3 % 3];
             bytes.truncate(if offset % 100 == 0 { offset } else { sound.len() });
             put(&damaged, bytes);
-            refused += usize::from(rewrite(&damaged, &out, &renames).is_err());
+            refused += usize::from(rewrite(name, &damaged, &out, &renames).is_err());
         }
         assert!(refused > 10, "{name}");
     }

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use camino::Utf8PathBuf;
-use slipway::files::{self, Scratch};
+use slipway::unstable::files::{self, Scratch};
 
 use super::signers::{self, Keys, PASSWORD, assert_signed_ad_hoc, assert_signed_with_key};
 use crate::{
@@ -189,7 +189,7 @@ fn an_xcframework_is_signed_after_its_frameworks() {
     keys.give(hello.command("bundle").arg("xcframework")).run().ok();
     let sealed = read(hello.unpack("hello.xcframework.zip").join("hello.xcframework/_CodeSignature/CodeResources"));
     assert!(sealed.contains("./ios-arm64/hello.framework/_CodeSignature") && sealed.contains("./LICENSE"), "{sealed}");
-    let checksum = slipway::digest::Sha256::of_file(&hello.path("dist/1.1.0/hello-1.1.0-hello.xcframework.zip"));
+    let checksum = slipway::unstable::Sha256::of_file(&hello.path("dist/1.1.0/hello-1.1.0-hello.xcframework.zip"));
     assert!(read(hello.path("dist/1.1.0/Package.swift")).contains(&checksum.unwrap().to_string()));
 }
 

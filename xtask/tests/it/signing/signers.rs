@@ -3,9 +3,9 @@
 use std::{collections::BTreeMap, process::Command};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{
+use slipway::unstable::{
+    Silent,
     files::{Lock, Scratch},
-    progress::Silent,
 };
 
 use crate::support::{self, Ran, Run};

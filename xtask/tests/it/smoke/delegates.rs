@@ -26,9 +26,22 @@ fn xnnpack_takes_the_graph_and_gives_the_same_answer() {
     for options in [&["--delegate", "xnnpack"][..], &["--delegate", "XNNPACK", "--threads", "2"]] {
         let report = run(options);
         assert_eq!(report["delegate"], json!({ "name": "xnnpack", "nodes": 33, "delegated": 31 }));
-        // The model is int8 inside, and XNNPACK rounds otherwise.
+        // The model is int8 inside, and XNNPACK rounds differently.
         assert!(scores(&report).iter().zip(scores(&plain)).all(|(fast, plain)| (fast - plain).abs() < 0.05));
     }
+}
+
+#[test]
+fn a_delegate_that_the_library_applies_by_itself_is_reported() {
+    let folder = scratch();
+    let source = "#define _GNU_SOURCE\n#include <dlfcn.h>\n\
+                  void *TfLiteXNNPackDelegateCreate(void *);\n\
+                  int TfLiteInterpreterModifyGraphWithDelegate(void *, void *);\n\
+                  int TfLiteInterpreterAllocateTensors(void *it) {\n\
+                    TfLiteInterpreterModifyGraphWithDelegate(it, TfLiteXNNPackDelegateCreate(0));\n\
+                    return ((int (*)(void *))dlsym(RTLD_NEXT, \"TfLiteInterpreterAllocateTensors\"))(it);\n\
+                  }";
+    with_model(&over_tflite(folder.path(), source), CIFAR).run().ok().says("delegate: xnnpack takes 14 of 16 nodes");
 }
 
 #[test]

@@ -3,10 +3,9 @@
 use std::{process::Command, sync::LazyLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{
-    digest::Sha256,
+use slipway::unstable::{
+    Sha256, Silent,
     files::{Lock, Scratch},
-    progress::Silent,
 };
 
 use crate::support::{Run, corpus, test_cache};

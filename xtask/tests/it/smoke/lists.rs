@@ -2,7 +2,7 @@
 
 use image::{ImageFormat, imageops::FilterType};
 use serde_json::json;
-use slipway::files::Scratch;
+use slipway::unstable::files::Scratch;
 
 use super::{
     CIFAR, CIFAR_LABELS,

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use camino::Utf8Path;
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{
     CIFAR_LABELS,

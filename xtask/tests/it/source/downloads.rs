@@ -5,7 +5,7 @@ use std::{
     sync::mpsc,
 };
 
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{FIX, MAIN, Project, file, read, tar_gz};
 use crate::support::Run;
@@ -58,6 +58,7 @@ fn outlasts_a_cut_connection_and_wrong_bytes_then_uses_the_cache() {
     let good = answer(200, &archive());
     let server = Server::start(vec![good[..good.len() - 20].to_vec(), answer(200, b"wrong bytes"), good]);
     let project = project(&format!("url: {}/v{{version}}.tar.gz", server.url));
+    project.run("patches edit").ok().says("wrong checksum").says("trying again");
     assert_eq!(read(project.tree("").join("src/main.cc")), MAIN);
     assert_eq!(server.requests(), ["GET /v1.0.0.tar.gz HTTP/1.1"; 3]);
 

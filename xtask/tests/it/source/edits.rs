@@ -1,20 +1,13 @@
 use std::process::Command;
 
 use serde_json::json;
-use slipway::{
-    cache::Cache,
-    matrix::Matrix,
-    net::Downloads,
-    plan::{Request, plan},
-    progress::Silent,
-    source::{WorkTree, resolve},
-};
+use slipway::unstable::{Cache, Downloads, Matrix, Request, Silent, WorkTree, plan, resolve};
 
 use super::{FIX, MAIN, Project, file, read, tar_gz};
 use crate::support::{Run, put};
 
 /// Opens the work tree as a build does.
-fn with_tree(project: &Project, work: impl FnOnce(&mut WorkTree, &[slipway::matrix::Patch], &Downloads)) {
+fn with_tree(project: &Project, work: impl FnOnce(&mut WorkTree, &[slipway::unstable::Patch], &Downloads)) {
     let plan = plan(&Matrix::load(&project.folder.join("matrix.yaml")).unwrap(), &Request::default()).unwrap();
     let cache = Cache::locate(Some(&project.cache())).unwrap();
     let downloads = Downloads { cache: &cache, offline: true, progress: &Silent };

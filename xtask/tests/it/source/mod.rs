@@ -14,7 +14,7 @@ mod unpacking;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{digest::Sha256, files::Scratch};
+use slipway::unstable::{Sha256, files::Scratch};
 
 use crate::support::{self, Ran, Run, put};
 
@@ -71,7 +71,7 @@ impl Project {
     }
 
     pub fn remove(&self, path: &str) {
-        slipway::files::remove(&self.folder.join(path)).unwrap();
+        slipway::unstable::files::remove(&self.folder.join(path)).unwrap();
     }
 
     pub fn patch(&self, id: &str, keys: &str) {

@@ -1,10 +1,10 @@
-use slipway::{cache::Cache, dist::SourceId, net::Downloads, plan::Source, progress::Silent, source};
+use slipway::unstable::{Cache, Downloads, Silent, Source, SourceId, resolve};
 
 use super::{FIX, MAIN, Project, git, read};
 
 fn id(project: &Project, source: &Source) -> SourceId {
     let cache = Cache::locate(Some(&project.cache())).unwrap();
-    source::resolve(source, &Downloads { cache: &cache, offline: false, progress: &Silent }).unwrap().id
+    resolve(source, &Downloads { cache: &cache, offline: false, progress: &Silent }).unwrap().id
 }
 
 #[test]

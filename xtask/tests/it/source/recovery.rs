@@ -5,7 +5,6 @@ use std::{
 };
 
 use camino::Utf8Path;
-use slipway::digest::Sha256;
 
 use super::{FIX, MAIN, Project, file, read, tar_gz};
 use crate::support::put;
@@ -81,30 +80,10 @@ fn damaged_records_lose_no_edit_and_ship_none() {
         project.diff("fix", FIX);
         let tree = project.tree("");
         put(tree.join("notes"), "two\n");
-        slipway::files::remove(&tree.with_file_name(record)).unwrap();
+        slipway::unstable::files::remove(&tree.with_file_name(record)).unwrap();
         project.remove("patches");
         project.patch("other", "replace: [{ file: src/main.cc, find: return 2, with: return 22 }]");
         project.run("patches edit").ok().says("notes");
         assert_eq!([read(tree.join("src/main.cc")), read(tree.join("notes"))], [&MAIN.replace("2;", "22;"), "one\n"]);
     }
-}
-
-#[test]
-fn a_tree_with_a_binary_index_is_taken_over_with_its_edits() {
-    let project = Project::new();
-    let archive = tar_gz(&[file("t/src/main.cc", MAIN), file("t/notes", "one\n")]);
-    project.pin_archive(&archive);
-    project.diff("fix", FIX);
-    let tree = project.tree("");
-    let mut index = format!("{}\0", Sha256::of(archive)).into_bytes();
-    for (path, text) in [("notes", "one\n"), ("src/main.cc", MAIN)] {
-        index.extend([&[7; 8][..], b"f", &Sha256::of(text).0, path.as_bytes(), b"\0\0"].concat());
-    }
-    index.extend(crc32fast::hash(&index).to_le_bytes());
-    put(tree.with_file_name("index"), index);
-    slipway::files::remove(&tree.with_file_name("index.json")).unwrap();
-    put(tree.join("notes"), "two\n");
-    project.run("clean").says("it has 1 edited file");
-    project.run("patches edit").ok().says("keeping your edits to 1 file").never_says("unpacking");
-    assert_eq!(read(tree.join("notes")), "two\n");
 }

@@ -1,6 +1,6 @@
 //! A patch to a repository that real Bazel fetches.
 
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{file, read, tar_gz};
 use crate::support::{self, Run, example, put};

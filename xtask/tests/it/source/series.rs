@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, process::Command};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{digest::Sha256, matrix::Matrix};
+use slipway::unstable::{Matrix, Sha256};
 
 use super::{FIX, Project, git};
 use crate::support::{copy_tree, put};

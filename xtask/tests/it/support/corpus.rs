@@ -3,10 +3,9 @@
 use std::process::Command;
 
 use camino::Utf8PathBuf;
-use slipway::{
-    digest::Sha256,
+use slipway::unstable::{
+    Sha256, Silent,
     files::{Lock, Scratch},
-    progress::Silent,
 };
 
 use super::{Run, test_cache};

@@ -3,6 +3,7 @@
 use std::{process::Command, sync::OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use slipway::unstable::{Launcher, Matrix, Request, find_bazel, plan};
 
 use super::{Run, copy_tree, root, slipway};
 
@@ -44,7 +45,7 @@ pub fn built() -> &'static Utf8Path {
 pub struct RemoteCache {
     pub url: String,
     nginx: std::process::Child,
-    _folder: slipway::files::Scratch,
+    _folder: slipway::unstable::files::Scratch,
 }
 
 impl RemoteCache {
@@ -77,4 +78,10 @@ impl Drop for RemoteCache {
         self.nginx.kill().ok();
         self.nginx.wait().ok();
     }
+}
+
+/// The Bazel that builds the example, which an earlier build has installed.
+pub fn bazel() -> Launcher {
+    let matrix = Matrix::load(&folder().join("matrix.yaml")).unwrap();
+    find_bazel(&plan(&matrix, &Request::default()).unwrap()).unwrap().unwrap()
 }

@@ -10,7 +10,7 @@ pub mod ndk;
 use std::process::{Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::files::{Lock, Scratch};
+use slipway::unstable::files::{Lock, Scratch};
 
 /// The checkout's top folder.
 pub fn root() -> &'static Utf8Path {
@@ -28,7 +28,7 @@ pub fn scratch() -> Scratch {
 
 /// Writes a file, making its folder.
 pub fn put(path: impl AsRef<Utf8Path>, bytes: impl AsRef<[u8]>) {
-    slipway::files::write(path.as_ref(), bytes).unwrap();
+    slipway::unstable::files::write(path.as_ref(), bytes).unwrap();
 }
 
 #[cfg(unix)]
@@ -64,9 +64,9 @@ pub fn slipway() -> Command {
 pub fn conda(name: &str, packages: &[&str]) -> Utf8PathBuf {
     let prefix = test_cache().join("conda").join(name);
     let _lock =
-        Lock::acquire(&test_cache().join("conda").join(format!("{name}.lock")), &slipway::progress::Silent).unwrap();
+        Lock::acquire(&test_cache().join("conda").join(format!("{name}.lock")), &slipway::unstable::Silent).unwrap();
     if !prefix.join("installed").exists() {
-        slipway::files::remove(&prefix).unwrap();
+        slipway::unstable::files::remove(&prefix).unwrap();
         let create = ["create", "-q", "-y", "-c", "conda-forge", "-p", prefix.as_str()];
         Command::new("micromamba").args(create).args(packages).run().ok();
         put(prefix.join("installed"), "");

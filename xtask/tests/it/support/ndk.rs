@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::files::{self, Lock};
+use slipway::unstable::files::{self, Lock};
 
 use super::{Run, llvm, put, put_script, root, test_cache};
 
@@ -26,9 +26,9 @@ const LIBUNWIND: &str =
 
 /// Its folder. It has no links, so it can be zipped.
 pub fn tiny() -> Utf8PathBuf {
-    let identity = slipway::digest::Sha256::of(include_str!("ndk.rs")).short();
+    let identity = slipway::unstable::Sha256::of(include_str!("ndk.rs")).short();
     let ndk = test_cache().join(format!("ndk-{identity}"));
-    let _turn = Lock::acquire(&ndk.with_extension("lock"), &slipway::progress::Silent).unwrap();
+    let _turn = Lock::acquire(&ndk.with_extension("lock"), &slipway::unstable::Silent).unwrap();
     if !ndk.join("source.properties").exists() {
         files::remove(&ndk).unwrap();
         let host = ndk.join("toolchains/llvm/prebuilt/linux-x86_64");

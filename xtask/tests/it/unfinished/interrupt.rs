@@ -8,11 +8,7 @@ use std::{
 
 use camino::Utf8Path;
 use rustix::process::{Pid, Signal, kill_process};
-use slipway::{
-    cache::{Area, Cache},
-    digest::Sha256,
-    files::UNFINISHED,
-};
+use slipway::unstable::{Area, Cache, Sha256, files::UNFINISHED};
 
 use super::command;
 use crate::{

@@ -70,4 +70,4 @@
   line: Error applying patch (?<patch>\S+[^\s:])
   unless: not found|No such file|Not a regular file|Cannot find patch file|CreateProcess
   cause: The patch ${patch} does not fit the repository that Bazel fetched.
-  fix: Run `slipway patches check`, then mend the patch or narrow its `when`.
+  fix: Run `slipway patches check`, then fix the patch or narrow its `when`.

@@ -38,10 +38,7 @@ impl Bindings {
     }
 
     /// Reads the C# among these files, each with the name that findings give it. `None` if it imports nothing.
-    pub(crate) fn of_files(
-        files: &[(String, Utf8PathBuf)],
-        is_optional: impl Fn(&str) -> bool,
-    ) -> Result<Option<Self>> {
+    pub fn of_files(files: &[(String, Utf8PathBuf)], is_optional: impl Fn(&str) -> bool) -> Result<Option<Self>> {
         let (sources, compiled_in) = (read_sources(files)?, names_in_native_source(files)?);
         let is_compiled_in = |import: &Import| import.library == LINKED_IN && compiled_in.contains(&import.entry_point);
         let (mut bindings, mut imports_any) = (BTreeMap::new(), false);

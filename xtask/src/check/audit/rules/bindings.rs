@@ -79,12 +79,15 @@ fn files_named<'a>(build: &[Part<'a>], library: &str) -> Vec<Part<'a>> {
 fn may_stand_for(pointer: &Member, library: &str, platform: Platform) -> bool {
     let name = pointer.name().to_lowercase();
     let has_its_name = stem(&name) == stem(library);
-    match (platform.os(), name.rsplit_once('.').map(|(_, extension)| extension)) {
-        (Some(Os::Android), Some("aar")) => library != LINKED_IN,
-        (Some(Os::Android | Os::Ios), Some("a")) | (Some(Os::Ios), None) => library == LINKED_IN || has_its_name,
-        (Some(Os::Android | Os::Linux), Some("so")) | (Some(Os::Windows), Some("dll")) => has_its_name,
-        (Some(Os::Macos), Some("dylib" | "bundle") | None) => has_its_name,
-        _ => false,
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+    match platform.os() {
+        Some(Os::Android) if extension == Some("aar") => library != LINKED_IN,
+        Some(Os::Android) if extension == Some("a") => library == LINKED_IN || has_its_name,
+        Some(Os::Ios) => matches!(extension, Some("a") | None) && (library == LINKED_IN || has_its_name),
+        Some(Os::Android | Os::Linux) => extension == Some("so") && has_its_name,
+        Some(Os::Windows) => extension == Some("dll") && has_its_name,
+        Some(Os::Macos) => matches!(extension, Some("dylib" | "bundle") | None) && has_its_name,
+        None => false,
     }
 }
 
@@ -107,7 +110,9 @@ fn not_exported(part: &Part<'_>, Import { entry_point, place, .. }: &Import) -> 
     };
     let symptom = match part.os() {
         Some(Os::Ios) => format!("`Undefined symbol: _{entry_point}` when Xcode links the app"),
-        _ => "`EntryPointNotFoundException` at the first call".to_owned(),
+        Some(Os::Linux | Os::Windows | Os::Macos | Os::Android) | None => {
+            "`EntryPointNotFoundException` at the first call".to_owned()
+        }
     };
     let found = format!("{} does not export {entry_point}", part.describe());
     mismatch(Bindings, &part.member.path, found, format!("it, since {place} imports it")).causes(symptom, fix)

@@ -40,7 +40,7 @@ fn definitions<'a>(part: &Part<'a>) -> Vec<&'a str> {
     slice.exports.iter().chain(only_hidden).filter(is_exclusive).collect()
 }
 
-/// Holds each library against the first that defines each of its symbols.
+/// Checks each library against the first that defines each of its symbols.
 fn clashes(libraries: &[Part<'_>]) -> Vec<Finding> {
     let defined: Vec<Vec<&str>> = libraries.iter().map(definitions).collect();
     let mut first_definer = HashMap::new();

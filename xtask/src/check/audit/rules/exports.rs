@@ -6,7 +6,7 @@ use crate::{
         Finding, Part,
         report::{mismatch, some_of},
     },
-    formats::binary::{ExportPattern, Kind, Platform},
+    formats::binary::{ExportPatterns, Kind, Platform},
     recipe::matrix::AuditRule::Exports,
 };
 
@@ -66,17 +66,26 @@ fn sets_to_check<'a>(build: &[Part<'a>], required: &[&str]) -> Vec<Vec<Part<'a>>
 
 /// The symbols that no library of a build has, and the library that comes nearest.
 pub fn missing<'a, 'b>(build: &[Part<'a>], required: &[&'b str]) -> (Part<'a>, Vec<&'b str>) {
-    let has = |part: &Part<'_>, symbol: &str| {
-        let pattern = ExportPattern::new(symbol);
-        if !matches!(pattern, ExportPattern::Exact(_)) {
-            return part.slice.exports.iter().chain(part.slice.hidden.iter()).any(|name| pattern.matches(name));
-        }
+    let patterns = ExportPatterns::new(required.iter().copied());
+    let provided: Vec<Vec<bool>> = build.iter().map(|part| provided_by(part, required, &patterns)).collect();
+    let nearness = |at: &usize| (provided[*at].iter().filter(|has| **has).count(), build[*at].slice.exports.len());
+    let nearest = build[(0..build.len()).max_by_key(nearness).unwrap_or(0)];
+    let absent = (0..required.len()).filter(|index| provided.iter().all(|has| !has[*index]));
+    (nearest, absent.map(|index| required[index]).collect())
+}
+
+/// Whether the library has each of the required symbols.
+fn provided_by(part: &Part<'_>, required: &[&str], patterns: &ExportPatterns<'_>) -> Vec<bool> {
+    let has_exactly = |symbol: &&str| {
         // Apple's tools print a symbol with its underscore.
         let as_printed = symbol.strip_prefix('_').filter(|_| part.platform.is_some_and(Platform::is_apple));
         part.slice.provides(symbol) || as_printed.is_some_and(|symbol| part.slice.provides(symbol))
     };
-    let nearness =
-        |part: &&Part<'_>| (required.iter().filter(|symbol| has(part, symbol)).count(), part.slice.exports.len());
-    let nearest = *build.iter().max_by_key(nearness).unwrap_or(&build[0]);
-    (nearest, required.iter().copied().filter(|symbol| !build.iter().any(|part| has(part, symbol))).collect())
+    let mut provided: Vec<bool> = required.iter().map(has_exactly).collect();
+    if !patterns.are_all_exact() {
+        for symbol in part.slice.exports.iter().chain(part.slice.hidden.iter()) {
+            patterns.matching(symbol).into_iter().for_each(|index| provided[index] = true);
+        }
+    }
+    provided
 }

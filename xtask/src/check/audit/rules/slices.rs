@@ -191,7 +191,7 @@ fn how_to_build(os: Os, arch: Arch) -> String {
         (Os::Ios, cpu) => format!("--cpu=ios_{cpu}"),
         (Os::Macos, cpu) => format!("--cpu=darwin_{cpu}"),
         (Os::Android, cpu) => format!("--cpu={0}, or --fat_apk_cpu={0} for an AAR", cpu.android_abi()),
-        (_, cpu) => format!("a --platforms or --cpu flag for {cpu}"),
+        (Os::Linux | Os::Windows, cpu) => format!("a --platforms or --cpu flag for {cpu}"),
     };
     format!("build that slice with {flag}")
 }

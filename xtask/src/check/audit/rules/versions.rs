@@ -57,7 +57,7 @@ fn min_os_of(audit: &Audit<'_>, index: usize) -> Option<Finding> {
             Some(too_new(audit, index, claimed)?.warning_if(promised.is_some()))
         }
         Os::Macos => too_new(audit, index, Limit::of_wheel_tag(part)?),
-        _ => None,
+        Os::Linux | Os::Windows | Os::Ios => None,
     }
 }
 
@@ -90,7 +90,9 @@ fn too_new(audit: &Audit<'_>, index: usize, Limit { version: promise, why }: Lim
         Os::Ios => {
             ("a link warning, and a crash at launch on older devices", format!("pass --ios_minimum_os={promise}"))
         }
-        _ => ("older systems refuse to load it", format!("link with /SUBSYSTEM:WINDOWS,{promise}")),
+        Os::Windows | Os::Linux => {
+            ("older systems refuse to load it", format!("link with /SUBSYSTEM:WINDOWS,{promise}"))
+        }
     };
     let found = format!("{} needs {}", part.describe(), some_of(&needs));
     let finding = mismatch(AuditRule::MinOs, &part.member.path, found, format!("{promise} or lower, {why}"));

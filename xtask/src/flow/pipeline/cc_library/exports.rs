@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::formats::binary::{ExportPattern, Slice, cxx_names};
+use crate::formats::binary::{ExportPatterns, Slice, cxx_names};
 
 /// How compilers begin the names of their own constants and helpers.
 const COMPILER_MADE: [&str; 8] = [".", "DW.ref.", "__clang_", "__imp_", "__real@", "__xmm@", "__ymm@", "??_C@"];
@@ -15,16 +15,18 @@ pub fn choose<'a>(code: &'a Slice, wanted: &[String]) -> Result<BTreeSet<&'a str
         let hides_all = "hides all its symbols; give it the define or the flag that makes its API visible";
         return if all.is_empty() { Err(hides_all.to_owned()) } else { Ok(all) };
     }
-    let mut chosen = BTreeSet::new();
-    for text in wanted {
-        let pattern = ExportPattern::new(text);
-        let matching: Vec<&str> = visible().filter(|symbol| pattern.matches(symbol)).collect();
-        if matching.is_empty() {
-            return Err(why_unmatched(code, text, &pattern));
+    let patterns = ExportPatterns::new(wanted.iter().map(String::as_str));
+    let (mut chosen, mut is_matched) = (BTreeSet::new(), vec![false; wanted.len()]);
+    for symbol in visible() {
+        for index in patterns.matching(symbol) {
+            is_matched[index] = true;
+            chosen.insert(symbol);
         }
-        chosen.extend(matching);
     }
-    Ok(chosen)
+    match is_matched.iter().position(|is_matched| !is_matched) {
+        Some(index) => Err(why_unmatched(code, &wanted[index])),
+        None => Ok(chosen),
+    }
 }
 
 /// Whether exceptions and objects of the standard library can cross these exports.
@@ -46,8 +48,9 @@ fn is_copy_of_standard_library(code: &Slice, symbol: &str) -> bool {
     code.linking.mergeable.contains(symbol) && cxx_names::qualified(symbol).is_some_and(|name| is_standard(&name))
 }
 
-fn why_unmatched(code: &Slice, text: &str, pattern: &ExportPattern<'_>) -> String {
-    if code.hidden.iter().any(|symbol| pattern.matches(symbol)) {
+fn why_unmatched(code: &Slice, text: &str) -> String {
+    let pattern = ExportPatterns::new([text]);
+    if code.hidden.iter().any(|symbol| !pattern.matching(symbol).is_empty()) {
         return format!(
             "compiles `{text}` as hidden, so no link can export it; give it the define or the flag that makes its API \
              visible, such as --copt=-fvisibility=default"

@@ -4,39 +4,39 @@ use std::ops::Range;
 
 #[derive(Debug, Clone, Default)]
 pub struct Image {
-    pub(crate) segments: Vec<Segment>,
+    pub segments: Vec<Segment>,
     /// The addresses that become read-only once they are relocated.
-    pub(crate) relro: Option<Range<u64>>,
+    pub relro: Option<Range<u64>>,
     /// The addresses that its code may write to. A writable segment can hold more, such as a string table that was moved.
-    pub(crate) variables: Vec<Range<u64>>,
+    pub variables: Vec<Range<u64>>,
     /// The size of its thread-local variables, if it has any.
-    pub(crate) tls_size: Option<u64>,
+    pub tls_size: Option<u64>,
     /// Its code expects those variables at a fixed distance from the thread: the initial-exec model.
-    pub(crate) has_static_tls: bool,
-    pub(crate) has_text_relocations: bool,
+    pub has_static_tls: bool,
+    pub has_text_relocations: bool,
     /// The size of the symbol table that only debuggers read, with its names.
-    pub(crate) symbol_table_size: u64,
-    pub(crate) has_sysv_hash: bool,
-    pub(crate) has_gnu_hash: bool,
-    pub(crate) packings: Vec<Packing>,
+    pub symbol_table_size: u64,
+    pub has_sysv_hash: bool,
+    pub has_gnu_hash: bool,
+    pub packings: Vec<Packing>,
     /// It was linked with `-z nodlopen`.
-    pub(crate) refuses_dlopen: bool,
+    pub refuses_dlopen: bool,
     /// It is marked as a program. A library that can also be run, as libc can, is not.
-    pub(crate) is_program: bool,
+    pub is_program: bool,
     /// It must be loaded at one address.
-    pub(crate) has_fixed_address: bool,
+    pub has_fixed_address: bool,
     /// Its section headers are there, and agree with the segments on where the dynamic table is.
-    pub(crate) has_dynamic_section: bool,
+    pub has_dynamic_section: bool,
     /// It is for a graphics or signal processor, whose driver loads it.
-    pub(crate) is_for_coprocessor: bool,
+    pub is_for_coprocessor: bool,
     /// Each symbol version that it must find, and the library that must define it.
-    pub(crate) versions_needed: Vec<VersionNeed>,
-    pub(crate) versions_defined: Vec<String>,
+    pub versions_needed: Vec<VersionNeed>,
+    pub versions_defined: Vec<String>,
 }
 
 /// One that is loaded.
 #[derive(Debug, Clone)]
-pub(crate) struct Segment {
+pub struct Segment {
     pub addresses: Range<u64>,
     pub offset: u64,
     pub is_writable: bool,
@@ -44,14 +44,14 @@ pub(crate) struct Segment {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct VersionNeed {
+pub struct VersionNeed {
     pub library: String,
     pub version: String,
 }
 
 /// A compact form of relocations, which older loaders pass over.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Packing {
+pub enum Packing {
     Android,
     AndroidRelr,
     Relr,
@@ -59,12 +59,12 @@ pub(crate) enum Packing {
 
 impl Image {
     /// The first segment that cannot be mapped in pages of this size, since its offset and address are out of step.
-    pub(crate) fn unmappable_segment(&self, page: u64) -> Option<&Segment> {
+    pub fn unmappable_segment(&self, page: u64) -> Option<&Segment> {
         self.segments.iter().find(|segment| segment.addresses.start % page != segment.offset % page)
     }
 
     /// Whether variables share a page of this size with the end of the RELRO range, and so become read-only with it.
-    pub(crate) fn relro_covers_data(&self, page: u64) -> bool {
+    pub fn relro_covers_data(&self, page: u64) -> bool {
         let Some(end) = self.relro.as_ref().map(|relro| relro.end) else { return false };
         let page_end = end.checked_next_multiple_of(page).unwrap_or(end);
         self.variables.iter().any(|range| range.start.max(end) < range.end.min(page_end))

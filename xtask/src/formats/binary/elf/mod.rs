@@ -13,8 +13,10 @@ use object::{
     read::elf::{FileHeader, NoteIterator, ProgramHeader, SectionHeader, SectionTable},
 };
 
-pub(crate) use self::image::{Image, Packing};
-pub use self::rename::{rename, soname};
+pub use self::{
+    image::{Image, Packing},
+    rename::{rename, soname},
+};
 use super::{BuildId, Kind, Machine, Platform, Slice, Stack, bytes, length, within};
 use crate::formats::{platform::Cpu, version::Dotted};
 

@@ -39,7 +39,7 @@ const PAGE_SIZE_LOG2: u8 = 12;
 const PAGE_SIZE: usize = 1 << PAGE_SIZE_LOG2;
 
 /// The library with a new signature, in place of any that it had. `identifier` is usually its file name.
-pub(crate) fn sign(slice: &[u8], identifier: &str) -> Result<Vec<u8>> {
+pub fn sign(slice: &[u8], identifier: &str) -> Result<Vec<u8>> {
     let code_length = unsigned_length(slice)?.next_multiple_of(SIGNATURE_ALIGN);
     let headers_size = (INDEX_SIZE + DIRECTORY_HEADER_SIZE + identifier.len() + 1).next_multiple_of(SIGNATURE_ALIGN);
     let signature_size = headers_size + code_length.div_ceil(PAGE_SIZE) * HASH_SIZE;

@@ -15,19 +15,19 @@ use crate::formats::{
 #[derive(Debug, Clone, Default)]
 pub struct Image {
     /// The version of the SDK that it was built with, by which dyld decides how strict to be.
-    pub(crate) sdk: Option<Dotted>,
-    pub(crate) segments: Vec<SegmentHeader>,
+    pub sdk: Option<Dotted>,
+    pub segments: Vec<SegmentHeader>,
     /// The file offset after the load commands.
     pub(super) commands_end: u64,
     /// The file offset of the first section.
     pub(super) content_start: Option<u64>,
     /// It was linked with `-flat_namespace`, so no import names its library.
-    pub(crate) is_flat: bool,
-    pub(crate) signature: Option<seal::Place>,
+    pub is_flat: bool,
+    pub signature: Option<seal::Place>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct SegmentHeader {
+pub struct SegmentHeader {
     pub name: String,
     /// As in `r-x`.
     pub access: String,
@@ -37,11 +37,11 @@ pub(crate) struct SegmentHeader {
 
 impl Image {
     /// By how many bytes the load commands can grow.
-    pub(crate) fn header_room(&self) -> Option<u64> {
+    pub fn header_room(&self) -> Option<u64> {
         Some(self.content_start?.saturating_sub(self.commands_end))
     }
 
-    pub(crate) fn segment(&self, name: &str) -> Option<&SegmentHeader> {
+    pub fn segment(&self, name: &str) -> Option<&SegmentHeader> {
         self.segments.iter().find(|segment| segment.name == name)
     }
 

@@ -1,11 +1,11 @@
 //! Mach-O files: thin ones, for one architecture, and fat (universal) ones, for several.
 
-pub(crate) mod ad_hoc;
+pub mod ad_hoc;
 mod commands;
 mod image;
 mod rename;
-pub(crate) mod seal;
-pub(crate) mod signature;
+pub mod seal;
+pub mod signature;
 mod symbols;
 pub mod universal;
 
@@ -15,8 +15,10 @@ use object::{
     read::macho::{FatArch, LoadCommandVariant, MachHeader, MachOFatFile},
 };
 
-pub(crate) use self::image::Image;
-pub use self::rename::{is_dylib, rename};
+pub use self::{
+    image::Image,
+    rename::{is_dylib, rename},
+};
 use super::{BuildId, Kind, Machine, Platform, Slice, ar, bytes, length, names::push_path, text, within};
 use crate::formats::{platform::Cpu, version::Dotted};
 

@@ -13,7 +13,7 @@ use crate::formats::binary::Seal;
 
 /// Where a slice's signature is. The signature covers all of the slice before it.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Place {
+pub struct Place {
     /// In the file.
     pub slice_offset: u64,
     /// In the slice.
@@ -30,7 +30,7 @@ static HASHES: [(macho::CsHashType, &digest::Algorithm); 4] = [
 ];
 
 /// Reads the slice once, a page at a time.
-pub(crate) fn check(file: &mut (impl Read + Seek), place: Place) -> Seal {
+pub fn check(file: &mut (impl Read + Seek), place: Place) -> Seal {
     compare(file, place).unwrap_or_else(|error| Seal::Broken(format!("its code signature is damaged ({error:#})")))
 }
 

@@ -46,7 +46,7 @@ pub(super) const CS_HASHTYPE_SHA256: u8 = 2;
 pub(super) const HASH_SIZE: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum SignedBy {
+pub enum SignedBy {
     /// An ad hoc signature that a linker or Slipway wrote.
     Linker,
     /// An ad hoc signature that a signing program wrote.
@@ -55,7 +55,7 @@ pub(crate) enum SignedBy {
 }
 
 /// `None` for a slice that has no signature, or none that can be read.
-pub(crate) fn signed_by(slice: &[u8]) -> Option<SignedBy> {
+pub fn signed_by(slice: &[u8]) -> Option<SignedBy> {
     let flags = big_endian(slice, directories(slice).ok()?[0] + FLAGS).ok()?;
     Some(match (flags & CS_ADHOC != 0, flags & CS_LINKER_SIGNED != 0) {
         (false, _) => SignedBy::Key,
@@ -65,7 +65,7 @@ pub(crate) fn signed_by(slice: &[u8]) -> Option<SignedBy> {
 }
 
 /// Whether the signature also covers the other files of the framework that the slice was signed in.
-pub(crate) fn covers_resources(slice: &[u8]) -> bool {
+pub fn covers_resources(slice: &[u8]) -> bool {
     let hash = || -> Result<&[u8]> {
         let directory = directories(slice)?[0];
         ensure!(big_endian(slice, directory + SPECIAL_HASH_COUNT)? >= RESOURCES_SLOT);
@@ -77,7 +77,7 @@ pub(crate) fn covers_resources(slice: &[u8]) -> bool {
 }
 
 /// An unsigned arm64 library with an ad hoc signature. `None` for any other slice, or if no signature fits in it.
-pub(crate) fn add_if_missing(slice: &[u8], identifier: &str) -> Option<Vec<u8>> {
+pub fn add_if_missing(slice: &[u8], identifier: &str) -> Option<Vec<u8>> {
     let is_unsigned = is_dylib(slice) && command(slice).ok()?.is_none();
     if is_unsigned && is_arm64(slice) { ad_hoc::sign(slice, identifier).ok() } else { None }
 }

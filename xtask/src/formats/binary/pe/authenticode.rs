@@ -12,7 +12,7 @@ use crate::formats::binary::Seal;
 
 /// The file offsets of the three parts that the digest leaves out.
 #[derive(Debug, Clone)]
-pub(crate) struct Place {
+pub struct Place {
     pub checksum: Range<u64>,
     /// The entry of the data directory that points at the signature.
     pub entry: Range<u64>,
@@ -34,7 +34,7 @@ static ALGORITHMS: [(&[u8], &digest::Algorithm); 4] = [
     (b"\x60\x86\x48\x01\x65\x03\x04\x02\x03", &digest::SHA512),
 ];
 
-pub(crate) fn check(file: &mut (impl Read + Seek), place: &Place) -> Seal {
+pub fn check(file: &mut (impl Read + Seek), place: &Place) -> Seal {
     compare(file, place)
         .unwrap_or_else(|error| Seal::Broken(format!("its Authenticode signature is damaged ({error:#})")))
 }

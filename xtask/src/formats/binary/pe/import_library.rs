@@ -8,7 +8,7 @@ use ar_archive_writer::{COFFShortExport, MachineTypes, write_import_library};
 use crate::formats::{binary::Slice, platform::Cpu};
 
 /// An import library that asks for each of `dll`'s exports from the file `dll_name`.
-pub(crate) fn write(dll: &Slice, dll_name: &str) -> Result<Vec<u8>> {
+pub fn write(dll: &Slice, dll_name: &str) -> Result<Vec<u8>> {
     let unknown_machine = || format!("`{dll_name}` is for {}, which Slipway cannot link", dll.machine);
     let cpu = dll.machine.cpu().with_context(unknown_machine)?;
     let machine = match cpu {

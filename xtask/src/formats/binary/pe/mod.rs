@@ -1,7 +1,7 @@
 //! Windows DLLs and programs.
 
-pub(crate) mod authenticode;
-pub(crate) mod import_library;
+pub mod authenticode;
+pub mod import_library;
 pub mod rename;
 
 use anyhow::Result;
@@ -16,15 +16,15 @@ use crate::formats::{platform::Cpu, version::Dotted};
 /// What Windows looks at before it trusts a file.
 #[derive(Debug, Clone, Default)]
 pub struct Image {
-    pub(crate) signature: Option<authenticode::Place>,
+    pub signature: Option<authenticode::Place>,
     /// It was linked with `/INTEGRITYCHECK`, so it loads only with a valid signature.
-    pub(crate) must_be_signed: bool,
+    pub must_be_signed: bool,
     /// The linker did not mark it as fit to run.
-    pub(crate) is_unfinished: bool,
+    pub is_unfinished: bool,
     /// Its relocations were stripped, so it must be loaded at one address.
-    pub(crate) has_fixed_address: bool,
+    pub has_fixed_address: bool,
     /// The first section that leaves a gap in memory after the one before it, or overlaps that one.
-    pub(crate) misplaced_section: Option<String>,
+    pub misplaced_section: Option<String>,
 }
 
 /// Whether a PE header follows the `MZ` at the start, with which a text file can begin too.

@@ -1,4 +1,4 @@
-//! Finds the C# of Unity packages, so that the audit can hold it against their plugins.
+//! Finds the C# of Unity packages, so that the audit can check it against their plugins.
 
 use anyhow::Result;
 use wildmatch::WildMatch;

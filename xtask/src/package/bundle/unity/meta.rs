@@ -147,7 +147,7 @@ fn editor_os(plugin: &Plugin) -> Option<&'static str> {
         Os::Windows if plugin.cpu != Some(Cpu::X86) => Some("Windows"),
         Os::Linux if plugin.cpu == Some(Cpu::X86_64) => Some("Linux"),
         Os::Macos => Some("OSX"),
-        _ => None,
+        Os::Windows | Os::Linux | Os::Ios | Os::Android => None,
     }
 }
 
@@ -174,7 +174,7 @@ fn player_settings(plugin: &Plugin) -> Vec<String> {
                 format!("FrameworkDependencies: {frameworks}"),
             ]
         }
-        _ => vec![cpu],
+        Os::Android | Os::Linux | Os::Windows | Os::Macos => vec![cpu],
     }
 }
 
@@ -187,8 +187,8 @@ fn cpu_name(plugin: &Plugin) -> &'static str {
         (_, Some(Cpu::Arm64)) => "ARM64",
         (Os::Android, Some(Cpu::X86_64)) => "X86_64",
         (Os::Android, Some(Cpu::X86)) => "X86",
-        (_, Some(Cpu::X86_64)) => "x86_64",
-        (_, Some(Cpu::X86)) => "x86",
+        (Os::Linux | Os::Windows | Os::Macos | Os::Ios, Some(Cpu::X86_64)) => "x86_64",
+        (Os::Linux | Os::Windows | Os::Macos | Os::Ios, Some(Cpu::X86)) => "x86",
     }
 }
 

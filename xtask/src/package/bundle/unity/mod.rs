@@ -23,7 +23,7 @@ use anyhow::{Context, Result};
 
 pub use self::{changes::Update, repository::update};
 use self::{definition::Definition, folder::PackageFolder, package::Package};
-use super::{Bundling, Written};
+use super::{Bundle, Bundling, Written};
 use crate::{
     formats::archive::{Entries, rel},
     package::write,
@@ -33,8 +33,10 @@ use crate::{
 
 const MANIFEST: &str = "package.json";
 
+pub const BUNDLE: Bundle = Bundle { takes: |_| true, opencl: |settings| settings.unity.as_ref()?.opencl, make };
+
 /// A tarball of each package, in the order in which they can be published.
-pub fn make(bundling: &Bundling<'_>) -> Result<Written> {
+fn make(bundling: &Bundling<'_>) -> Result<Written> {
     let definitions = definition::all(bundling.project, None)?;
     let packages = assemble(bundling, &definitions)?;
     write_tarballs(bundling, packages.iter().map(|package| (package.definition, package.entries.clone())))

@@ -64,7 +64,7 @@ fn renames(all: &[Placed<'_>], os: Os) -> Renames {
         let loaded_as = match os {
             Os::Ios => Framework::new(bare_name(name), os).install_name(),
             Os::Macos => format!("@rpath/{name}"),
-            _ => name.clone(),
+            Os::Linux | Os::Windows | Os::Android => name.clone(),
         };
         renames.insert(library.name.clone(), loaded_as);
     }

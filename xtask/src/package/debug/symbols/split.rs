@@ -49,7 +49,7 @@ pub fn split(built: Built, context: &SplitContext<'_>) -> Result<Built> {
         // An ELF library of the debug profile keeps its debug information inside.
         (_, Os::Linux | Os::Android) if !context.is_release() => Ok(None),
         (LibraryKind::Static, _) => Ok(None),
-        (LibraryKind::Shared | LibraryKind::Executable, _) => {
+        (LibraryKind::Shared | LibraryKind::Executable, Os::Linux | Os::Android | Os::Macos | Os::Ios) => {
             context.split_file(&built.file, &context.folder.join(name))
         }
         (LibraryKind::Aar | LibraryKind::Framework, _) => context.split_members(&built.file),

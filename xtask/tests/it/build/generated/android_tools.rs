@@ -7,7 +7,7 @@ use std::{
 };
 
 use camino::Utf8PathBuf;
-use slipway::digest::Sha256;
+use slipway::unstable::Sha256;
 
 use super::{Project, android::add_android};
 use crate::support::{self, Run, ndk, put, put_script};
@@ -30,7 +30,7 @@ impl BareMachine {
         project.command("setup", "linux-arm64").run().ok();
         let work = project.work.path().to_owned();
         fs_err::create_dir_all(work.join("tools")).unwrap();
-        for tool in slipway::cache::tools_folder().unwrap().read_dir_utf8().unwrap().flatten() {
+        for tool in slipway::unstable::tools_folder().unwrap().read_dir_utf8().unwrap().flatten() {
             if ["bazel-", "sysroot-"].iter().any(|start| tool.file_name().starts_with(start)) {
                 fs_err::os::unix::fs::symlink(tool.path(), work.join("tools").join(tool.file_name())).unwrap();
             }

@@ -36,7 +36,7 @@ fn with_the_hosts_gcc_an_unusable_library_fails_and_says_why() {
     );
     project.edit("matrix.yaml", r#""//:tally", kind: static"#, r#""//:bare", kind: static"#);
     let failed = project.build("linux-x86_64").run().exits(1);
-    let failed = failed.says("passed the audit, but failed a test").says("Mend the recipe, and build again");
+    let failed = failed.says("passed the audit, but failed a test").says("Fix the recipe, and build again");
     failed.says("a program cannot link `bare` from the archive alone").says("undefined reference");
     project.edit("matrix.yaml", "consumer: consumer.cc", "link_test: false");
     project.build("linux-x86_64").run().ok();

@@ -87,3 +87,17 @@ fn no_typed_or_inherited_value_and_no_path_is_published_or_repeated() {
     let logs = project.cache().join("logs").read_dir_utf8().unwrap().flatten().map(|log| log.into_path());
     assert!(logs.chain([project.work.path().join("summary")]).all(|file| !read(file).contains("MadeUp")));
 }
+
+#[test]
+fn a_build_with_inputs_that_bazel_does_not_watch_uploads_nothing() {
+    let (project, nginx) = (with_mark_in_project(), support::example::RemoteCache::start());
+    let executed = |flags: &[&str]| {
+        let clean = ["clean", "bazel", "outputs", "--cache-dir", &project.cache().into_string()];
+        support::slipway().args(clean).args(flags).run().ok();
+        let built = project.build("linux-x86_64").args(["--remote-cache", &nginx.url]).run().ok().json();
+        built["targets"][0]["actions"]["executed"].as_u64().unwrap()
+    };
+    let cold = executed(&[]);
+    assert!(executed(&[]) < cold, "the disk cache still serves it");
+    assert_eq!(executed(&["actions"]), cold);
+}

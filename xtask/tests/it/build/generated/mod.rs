@@ -12,7 +12,7 @@ mod runtime;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::binary;
+use slipway::unstable::{self, read_binary};
 
 use super::Project;
 use crate::support::{self, Run, copy_tree, put, root, scratch};
@@ -71,8 +71,8 @@ impl Project {
     }
 }
 
-fn slice_of(file: &Utf8Path) -> binary::Slice {
-    binary::read_file(file).unwrap().slices.remove(0)
+fn slice_of(file: &Utf8Path) -> unstable::Slice {
+    read_binary(file).unwrap().slices.remove(0)
 }
 
 fn files_in(folder: &Utf8Path) -> Vec<String> {

@@ -72,7 +72,7 @@ fn debuggers_stop_in_the_patched_source_of_a_debug_build() {
     stop_and_read(&configure(&["--pid", &running.id().to_string()]).1[1], &source);
     running.kill().unwrap();
     running.wait().unwrap();
-    slipway::files::remove(unpacked).unwrap();
+    slipway::unstable::files::remove(unpacked).unwrap();
 }
 
 fn stop_and_read(configuration: &Value, source: &Utf8Path) {

@@ -3,13 +3,8 @@
 use std::{process::Command, sync::LazyLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use slipway::{
-    bazel::Built,
-    debug::symbols::{self, Site},
-    files,
-    matrix::Matrix,
-    package::{self, Entries},
-    plan::{self, Request},
+use slipway::unstable::{
+    self, Built, Entries, Matrix, Request, SplitContext, files, split_symbols, symbol_entries, write_archive,
 };
 
 use super::{stepping, unpack};
@@ -135,7 +130,7 @@ fn split_zip(
     options: &[&str],
 ) -> anyhow::Result<[Utf8PathBuf; 2]> {
     put(folder.join("matrix.yaml"), flags::matrix(os, kind, "{ symbols: it }"));
-    let plan = plan::plan(&Matrix::load(&folder.join("matrix.yaml"))?, &Request::default())?;
+    let plan = unstable::plan(&Matrix::load(&folder.join("matrix.yaml"))?, &Request::default())?;
     put(folder.join("answer.cc"), "\n".repeat(19) + "extern \"C\" int HelloAnswer() { return 42; }\n");
     put(folder.join("zip/notes.txt"), "not a library");
     put(folder.join("zip").join(member), "");
@@ -147,12 +142,12 @@ fn split_zip(
     clang().args(["-g", "-c", "answer.cc"]).run().ok();
     clang().args(["-shared", "-nostdlib", "-fuse-ld=lld", "answer.o", "-o", &format!("zip/{member}")]).run().ok();
     let file = folder.join("it.zip");
-    package::write(&Entries::of_folder(&folder.join("zip"))?, &file)?;
+    write_archive(&Entries::of_folder(&folder.join("zip"))?, &file)?;
 
     let (target, llvm) = (&plan.targets[0], support::llvm());
-    let site = Site { plan: &plan, target, exec_root: folder, llvm_bin: Some(&llvm), folder };
-    let built = symbols::split(Built { library: 0, arch: None, file, import_library: None, symbols: None }, &site)?;
-    package::write(&symbols::entries(target, std::slice::from_ref(&built))?, &folder.join("symbols.zip"))?;
+    let site = SplitContext { plan: &plan, target, exec_root: folder, llvm_bin: Some(&llvm), folder };
+    let built = split_symbols(Built { library: 0, arch: None, file, import_library: None, symbols: None }, &site)?;
+    write_archive(&symbol_entries(target, std::slice::from_ref(&built))?, &folder.join("symbols.zip"))?;
     Ok([unpack(&built.file, folder), unpack(&folder.join("symbols.zip"), folder)])
 }
 

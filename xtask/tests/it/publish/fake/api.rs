@@ -43,8 +43,14 @@ pub enum Kind {
     #[default]
     GitHub,
     MutableGitHub,
-    /// Gitea's rules at GitHub's addresses: one release or draft of a tag, any number of assets of a name, no digests.
+    /// Gitea's rules: one release or draft of a tag, any number of assets of a name, no digests.
     Gitea,
+}
+
+impl Kind {
+    pub fn api_path(self) -> &'static str {
+        if self == Self::Gitea { "/api/v1" } else { "/api/v3" }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -114,7 +120,7 @@ impl Repository {
             return self.violation("a request has no User-Agent");
         }
         let by_name = format!("/api/v3/repos/{REPO}/releases");
-        let path = request.url.path();
+        let path = &request.url.path().replacen(self.kind.api_path(), "/api/v3", 1);
         let Some(route) = path.strip_prefix(&by_name).or(path.strip_prefix("/api/v3/repositories/1/releases")) else {
             let in_repository = path.strip_prefix(&format!("/api/v3/repos/{REPO}")).filter(|_| request.method == "GET");
             return in_repository.map_or_else(not_found, |route| self.git.answer(route, request));
@@ -150,7 +156,7 @@ impl Repository {
             (_, "GET", ["tags", tag], _) => {
                 self.published(tag).map_or_else(not_found, |release| Response::json(200, self.show(release, hosts)))
             }
-            (_, method, ["assets", id], _) => {
+            (_, method, ["assets", id] | [_, "assets", id], _) => {
                 let owner =
                     visible.iter().find(|release| release.assets.iter().any(|asset| asset.id.to_string() == *id));
                 owner.map_or_else(not_found, |owner| self.touch_asset(method, owner, id, request, hosts))

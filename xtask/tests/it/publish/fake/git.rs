@@ -55,7 +55,7 @@ impl Git {
 
     /// `route` is the path below the repository.
     pub fn answer(&self, route: &str, request: &Request) -> Response {
-        let object = |sha: &String| json!({ "type": if self.annotated.contains_key(sha) { "tag" } else { "commit" }, "sha": sha });
+        let object = |sha: &String| json!({ "type": if self.annotated.contains_key(sha) { "tag" } else { "commit" }, "sha": sha, "url": format!("http://localhost/{sha}") });
         let found = match route.split('/').skip(1).collect::<Vec<_>>()[..] {
             [] => Some(json!({ "default_branch": DEFAULT_BRANCH })),
             ["git", "ref", "tags", name] => {

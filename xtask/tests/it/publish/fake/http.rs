@@ -8,7 +8,7 @@ use std::{
 
 use reqwest::Url;
 use serde_json::Value;
-use slipway::digest::{Hashing, Sha256};
+use slipway::unstable::{Hashing, Sha256};
 
 /// Of a larger body, only the size and the digest are kept.
 const MAX_KEPT: u64 = 200_000_000;

@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     REPO, TOKEN,
-    api::{Hosts, Repository},
+    api::{Hosts, Kind, Repository},
     http::Request,
 };
 use crate::support::Ran;
@@ -24,12 +24,14 @@ pub struct Publisher {
 }
 
 impl Publisher {
-    pub fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command, kind: Kind) -> Self {
         let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         listeners.iter().for_each(|listener| listener.set_nonblocking(true).unwrap());
         let [api, uploads, storage] = listeners.each_ref().map(|port| format!("http://{}", port.local_addr().unwrap()));
         let output = tempfile::tempfile().unwrap();
-        command.args(["--api-url", &format!("{api}/api/v3"), "--repo", REPO, "--pace", "0"]).env("GITHUB_TOKEN", TOKEN);
+        command
+            .args(["--api-url", &format!("{api}{}", kind.api_path()), "--repo", REPO, "--pace", "0"])
+            .env("GITHUB_TOKEN", TOKEN);
         command.stdin(Stdio::null()).stdout(output.try_clone().unwrap()).stderr(output.try_clone().unwrap());
         let child = command.spawn().unwrap();
         Self { child, output, listeners, hosts: Hosts { api, uploads, storage }, waiting: None }

@@ -146,7 +146,7 @@ fn a_passing_fault_at_every_upload_is_tried_again_and_a_lasting_one_is_resumed()
     }
 
     repository.reset([(1, Fault::Status(403))]);
-    publish().exits(1).says("1.1.0 is published, but not in the Maven repository yet");
+    publish().exits(1).says("1.1.0 is published, but not on Maven yet");
 
     // Each run gets one file further.
     repository.reset((0..uploads.len()).map(|file| (file * 2, Fault::Status(403))));

@@ -2,6 +2,8 @@
 
 use std::{process::Command, sync::OnceLock};
 
+use slipway::unstable::write_archive;
+
 use crate::{
     package::fixture::Project as Folder,
     publish::project::Project,
@@ -70,9 +72,9 @@ fn compiled() -> &'static [(String, Vec<u8>)] {
         Command::new("javac").args(["-d", folder.path("").as_str()]).args(sources).run().ok();
         for (name, class, _) in CLASSES {
             let (jar, class) = (folder.path("classes.zip"), format!("demo/{class}.class"));
-            let mut entries = slipway::package::Entries::new();
+            let mut entries = slipway::unstable::Entries::new();
             entries.add_file(class.parse().unwrap(), &folder.path(&class)).unwrap();
-            slipway::package::write(&entries, &jar).unwrap();
+            write_archive(&entries, &jar).unwrap();
             files.push((format!("{name}/classes.jar"), fs_err::read(jar).unwrap()));
             files.push((format!("{name}/AndroidManifest.xml"), b"<manifest package=\"demo.lite\"/>".to_vec()));
         }

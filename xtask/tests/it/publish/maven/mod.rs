@@ -105,6 +105,6 @@ fn giteas_registry_takes_a_release_once_and_never_other_content() {
 
     android.build("1.1.0", "another build of the GPU library");
     let elsewhere = Fake::start();
-    publish(&elsewhere, &gitea.token).exits(1).says("demo-gpu:1.1.100 with other content").says("next -pN");
+    publish(&elsewhere, &gitea.token).exits(1).says(":1.1.100 with other content").says("next -pN");
     assert_eq!(elsewhere.take_log(), Vec::<String>::new());
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, process::Command};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
-use slipway::files;
+use slipway::unstable::files;
 
 use super::{
     artifacts::Artifacts,

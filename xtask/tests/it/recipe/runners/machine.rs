@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, process::Command};
 use camino::Utf8PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
-use slipway::files::Scratch;
+use slipway::unstable::files::Scratch;
 
 use crate::support::{ndk, put, put_script, scratch};
 

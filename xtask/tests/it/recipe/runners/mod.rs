@@ -59,7 +59,7 @@ fn tools_of(job: &Value, version: &str, recipe: &Utf8Path) -> String {
 fn every_job_gets_the_tools_that_the_recipe_prefers() {
     let recipe = support::scratch();
     write_recipe(recipe.path());
-    let mut versions_by_tools: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut first_versions = BTreeMap::new();
     let mut refused = Vec::new();
     for listed in tflite("targets").arg("--json").run().ok().json()["versions"].as_array().unwrap() {
         let version = listed["version"].as_str().unwrap();
@@ -70,14 +70,12 @@ fn every_job_gets_the_tools_that_the_recipe_prefers() {
                 continue;
             }
             let tools = tools_of(&planned.ok().json()["include"][0], version, recipe.path());
-            let versions = versions_by_tools.entry(tools).or_default();
-            versions.push(version.to_owned());
-            versions.dedup();
+            first_versions.entry(tools).or_insert(version.to_owned());
         }
     }
     let old_windows = ["2.9.1", "2.10.0", "2.13.0", "2.14.0", "2.15.0"].map(|it| format!("{it} windows-x86_64"));
     assert_eq!(refused, old_windows);
-    let lines = versions_by_tools.iter().map(|(tools, versions)| format!("{tools}\n  for {}\n", versions.join(" ")));
+    let lines = first_versions.iter().map(|(tools, version)| format!("{tools}\n  from {version}\n"));
     insta::assert_snapshot!(lines.collect::<String>());
 }
 

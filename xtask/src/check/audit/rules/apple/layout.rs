@@ -85,7 +85,7 @@ fn links_lost(part: &Part<'_>, framework: &Framework<'_>) -> Option<Finding> {
     };
     let wanted = "links for Versions/Current and for each name at the top";
     let lost = finding(part, found, wanted, symptom, "pack it with `zip -y`, `ditto` or tar, which keep links");
-    // npm cannot hold links, so such a package mends them or opens the binary by its whole path.
+    // npm cannot hold links, so such a package fixes them or opens the binary by its whole path.
     Some(lost.warning_if(part.slice.kind != Kind::Shared || part.is_in_npm_package()))
 }
 

@@ -89,8 +89,9 @@ fn static_tls(part: &Part<'_>) -> Option<Finding> {
     let size = part.slice.elf.tls_size.filter(|_| part.slice.elf.has_static_tls)?;
     let (room, symptom) = match part.os()? {
         Os::Android => (0, "`dlopen failed: TLS symbol ... using IE access model`"),
-        _ if claims::is_for_musl(part) => (0, "`initial-exec TLS resolves to dynamic definition` from dlopen"),
-        _ => (GLIBC_SPARE_TLS, "`cannot allocate memory in static TLS block` from dlopen"),
+        Os::Linux if claims::is_for_musl(part) => (0, "`initial-exec TLS resolves to dynamic definition` from dlopen"),
+        Os::Linux => (GLIBC_SPARE_TLS, "`cannot allocate memory in static TLS block` from dlopen"),
+        Os::Windows | Os::Macos | Os::Ios => return None,
     };
     // Half of the room is enough to fail beside one more such library.
     if size <= room / 2 {

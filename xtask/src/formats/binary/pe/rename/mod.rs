@@ -69,7 +69,7 @@ pub fn rename_files(
     let mut taken: HashMap<String, &RelPath> = HashMap::new();
     let mut results = Vec::new();
     for (index, (from, input)) in files.iter().enumerate() {
-        let changes = rewrite_as(from.file_name(), input, &staged(index), renames)?;
+        let changes = rewrite(from.file_name(), input, &staged(index), renames)?;
         let to = renames.path_of(from, &changes)?;
         if let Some(other) = taken.insert(to.as_str().to_lowercase(), from) {
             bail!("`{other}` and `{from}` would both be `{to}`, as Windows ignores case; choose another name");
@@ -90,11 +90,7 @@ pub fn rename_files(
 }
 
 /// Writes one file with the new names in it. What is neither a PE file nor an import library is copied.
-pub fn rewrite(input: &Utf8Path, output: &Utf8Path, renames: &Renames) -> Result<Changes> {
-    rewrite_as(input.file_name().unwrap_or_default(), input, output, renames)
-}
-
-fn rewrite_as(name: &str, input: &Utf8Path, output: &Utf8Path, renames: &Renames) -> Result<Changes> {
+pub fn rewrite(name: &str, input: &Utf8Path, output: &Utf8Path, renames: &Renames) -> Result<Changes> {
     let mut file = fs_err::File::open(input)?.into_file();
     let mut start = Vec::new();
     (&mut file).take(8).read_to_end(&mut start)?;

@@ -40,7 +40,7 @@ impl Renames {
     }
 
     /// As [`Self::get`], for a name in a binary. The loader adds `.dll` to one that has no extension.
-    pub(crate) fn of_reference(&self, name: &str) -> Option<&str> {
+    pub fn of_reference(&self, name: &str) -> Option<&str> {
         if name.contains('.') { self.get(name) } else { self.get(&format!("{name}.dll")) }
     }
 

@@ -98,6 +98,8 @@ pub const NOT_EDITED: &[(&str, &[&str])] = &[
             "Publishing: repo tag_prefix npm maven",
             "NpmPublishing: registry access",
             "MavenPublishing: repository",
+            "Matrix: evidence",
+            "Rule: evidence",
         ],
     ),
     (
@@ -142,7 +144,7 @@ pub const NOT_EDITED: &[(&str, &[&str])] = &[
             "Pin: bazel",
             "Target: opencl smoke",
             "Library: label prebuilt kind aar",
-            "Rule: headers models app_operators operator_registry evidence",
+            "Rule: headers models app_operators operator_registry",
             "Waiver: rule member why",
             "Packaging: notices license_files debug_postfix bundle_id_prefix",
             "SigningRule: kind when hosts",

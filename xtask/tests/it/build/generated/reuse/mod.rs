@@ -6,7 +6,7 @@ mod project;
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use slipway::{digest::Sha256, files};
+use slipway::unstable::{Sha256, files};
 
 use self::edits::{EDITS, NOT_EDITED};
 use super::Project;

@@ -3,41 +3,49 @@
 //! No tool sees a version before its POM is there. So each AAR goes before its POM, and each artifact after those that
 //! it depends on: wherever a run stops, all that can be resolved is whole.
 
-mod client;
-
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
+use serde_json::json;
 
-use self::client::Client;
-pub(crate) use self::client::MavenCredentials;
-use super::{Candidate, Pace};
+use super::{
+    Kind, Registry, Report, Shipment,
+    http::{Advice, Client, Login},
+};
 use crate::{
     formats::{
         archive::Entries,
         maven::{self, Coordinates, Pom},
         version::Release,
     },
-    recipe::matrix::{BundleKind, ServerUrl, VersionSpelling},
-    util::{files::Scratch, order, progress::Progress},
+    recipe::matrix::{BundleKind, VersionSpelling},
+    util::{environment, error::usage, files::Scratch, order, progress::Progress},
 };
 
-/// What is, or is to be, in the repository.
-#[derive(Debug, Serialize)]
-pub(crate) struct MavenOutcome {
-    pub repository: ServerUrl,
-    /// In the order of their uploads.
-    pub artifacts: Vec<ArtifactOutcome>,
-}
+pub const KIND: Kind = Kind {
+    title: "Maven",
+    address_option: "maven-repository",
+    skip_option: "no-maven",
+    bundle: BundleKind::Maven,
+    address: |settings| Some(&settings.maven.as_ref()?.repository),
+    has_secret: || Ok(login()?.is_some()),
+    open,
+    unused: || json!({ "maven": null }),
+};
+
+const ADVICE: Advice = Advice {
+    variables: "MAVEN_USERNAME and MAVEN_PASSWORD",
+    wrong_address: "give the address that a Maven or Gradle build would deploy to",
+};
 
 #[derive(Debug, Serialize)]
-pub(crate) struct ArtifactOutcome {
-    pub coordinates: String,
+struct Artifact {
+    coordinates: String,
     /// The files that this run sent, or would send. None if the repository has them all.
-    pub files: Vec<String>,
+    files: Vec<String>,
 }
 
 /// A release's Maven bundle, and the repository that it is bound for.
-pub(crate) struct Maven<'a> {
+struct Maven<'a> {
     client: Client<'a>,
     files: Entries,
     /// Each after those that it depends on.
@@ -55,49 +63,64 @@ enum Missing {
     Upload,
 }
 
-impl<'a> Maven<'a> {
-    /// `None` if the release has no Maven bundle. Makes no request.
-    pub fn new(
-        repository: ServerUrl,
-        credentials: Option<MavenCredentials>,
-        candidate: &Candidate,
-        spelling: VersionSpelling,
-        pace: Pace,
-        progress: &'a dyn Progress,
-    ) -> Result<Option<Self>> {
-        let Some(zip) = candidate.bundle(BundleKind::Maven).pop() else { return Ok(None) };
-        let unpacked = Scratch::new()?;
-        let files = Entries::read(&zip.path, unpacked.path())?;
-        let artifacts = artifacts_in(&files).with_context(|| format!("cannot read `{}`", zip.asset.name))?;
-        let client = Client::new(repository, credentials, pace, progress)?;
-        Ok(Some(Self { client, files, artifacts, spelling, progress, _unpacked: unpacked }))
+/// `None` if neither variable is set.
+fn login() -> Result<Option<Login>> {
+    // A pasted secret often ends in a line break.
+    let read = |name| anyhow::Ok(environment::text(name)?.map(|text| text.trim_end_matches(['\r', '\n']).to_owned()));
+    match (read("MAVEN_USERNAME")?, read("MAVEN_PASSWORD")?) {
+        (Some(username), Some(password)) => Ok(Some(Login { username, password })),
+        (None, None) => Ok(None),
+        _ => Err(usage(format!("only one of {} is set; set both. A token is the password", ADVICE.variables))),
+    }
+}
+
+fn open<'a>(shipment: &Shipment<'a>) -> Result<Option<Box<dyn Registry + 'a>>> {
+    let Some(zip) = shipment.candidate.bundle(KIND.bundle).pop() else { return Ok(None) };
+    let unpacked = Scratch::new()?;
+    let files = Entries::read(&zip.path, unpacked.path())?;
+    Ok(Some(Box::new(Maven {
+        client: Client::new(shipment, login()?, ADVICE)?,
+        artifacts: artifacts_in(&files).with_context(|| format!("cannot read `{}`", zip.asset.name))?,
+        files,
+        spelling: shipment.plan.bundles.maven.as_ref().map(|bundle| bundle.version).unwrap_or_default(),
+        progress: shipment.progress,
+        _unpacked: unpacked,
+    })))
+}
+
+impl Registry for Maven<'_> {
+    fn rehearse(&self) -> Result<Report> {
+        Ok(self.report(&self.visit(Missing::List)?))
     }
 
-    /// Reads what the repository holds. Fails if it has any artifact's version with other content.
-    pub fn look(&self) -> Result<MavenOutcome> {
-        self.visit(Missing::List)
-    }
-
-    /// As [`Self::look`], but also fails if the repository would take no upload from this user.
-    ///
     /// Only an upload can tell. It sends a checksum of a list of versions, which any server lets a later run replace.
-    pub fn check(&self) -> Result<()> {
-        let has_all = self.look()?.artifacts.iter().all(|artifact| artifact.files.is_empty());
+    fn check(&self) -> Result<()> {
+        let has_all = self.visit(Missing::List)?.iter().all(|artifact| artifact.files.is_empty());
         let Some(own) = self.artifacts.first().filter(|_| !has_all) else { return Ok(()) };
         let list = self.held_metadata(own)?.0.unwrap_or_default();
         let checksum = maven::checksums(&own.metadata_file(), &list).into_iter().next();
+        // Some servers refuse a checksum that comes before its file, with 400, 404 or 409.
         checksum.map_or(Ok(()), |(path, sum)| self.client.offer(&path, sum.as_bytes()))
     }
 
-    /// `published` asks which releases there are, any of which another run may be uploading now.
-    pub fn push(&self, published: &dyn Fn() -> Result<Vec<Release>>) -> Result<MavenOutcome> {
-        let outcome = self.visit(Missing::Upload)?;
-        for (own, sent) in self.artifacts.iter().zip(&outcome.artifacts) {
-            if !sent.files.is_empty() {
-                self.restore_lost_versions(own, published)?;
-            }
+    fn push(&self, published: &dyn Fn() -> Result<Vec<Release>>) -> Result<Report> {
+        let sent = self.visit(Missing::Upload)?;
+        for (own, _) in self.artifacts.iter().zip(&sent).filter(|(_, sent)| !sent.files.is_empty()) {
+            self.restore_lost_versions(own, published)?;
         }
-        Ok(outcome)
+        Ok(self.report(&sent))
+    }
+}
+
+impl Maven<'_> {
+    fn report(&self, artifacts: &[Artifact]) -> Report {
+        let repository = self.client.address;
+        let line = |Artifact { coordinates, files }: &Artifact| match files.len() {
+            0 => format!("Maven: {repository} has {coordinates} already"),
+            _ => format!("Maven: {coordinates} to {repository}"),
+        };
+        let json = json!({ "maven": { "repository": repository, "artifacts": artifacts } });
+        Report { json, lines: artifacts.iter().map(line).collect() }
     }
 
     /// No server lets a write depend on what was read, so this run's list may have replaced another run's.
@@ -120,7 +143,7 @@ impl<'a> Maven<'a> {
                 return Ok(());
             }
         }
-        bail!("`{}` keeps changing in {}; run this again", own.metadata_file(), self.client.repository)
+        bail!("`{}` keeps changing in {}; run this again", own.metadata_file(), self.client.address)
     }
 
     /// The artifact's list of versions, if it has one, and the versions in it.
@@ -129,20 +152,20 @@ impl<'a> Maven<'a> {
         let path = own.metadata_file();
         let held = self.client.get(&path, MAX_BYTES)?;
         let versions = held.as_deref().map(versions_in).transpose().with_context(|| {
-            format!("cannot read `{path}` in {}; correct it or delete it there", self.client.repository)
+            format!("cannot read `{path}` in {}; correct it or delete it there", self.client.address)
         })?;
         Ok((held, versions.unwrap_or_default()))
     }
 
-    fn visit(&self, missing: Missing) -> Result<MavenOutcome> {
+    fn visit(&self, missing: Missing) -> Result<Vec<Artifact>> {
         let mut artifacts = Vec::new();
         for own in &self.artifacts {
             let mut files = self.visit_file(own, "aar", missing)?;
             files.extend(self.visit_file(own, "pom", missing)?);
             files.extend(self.visit_metadata(own, missing)?);
-            artifacts.push(ArtifactOutcome { coordinates: own.to_string(), files });
+            artifacts.push(Artifact { coordinates: own.to_string(), files });
         }
-        Ok(MavenOutcome { repository: self.client.repository.clone(), artifacts })
+        Ok(artifacts)
     }
 
     /// Returns the paths that the repository lacked, of the file and its checksums.
@@ -153,12 +176,12 @@ impl<'a> Maven<'a> {
         ensure!(
             held.as_ref().is_none_or(|held| *held == bytes),
             "{} has {own} with other content (`{path}`), and Maven's users never fetch a version again; release the next -pN",
-            self.client.repository
+            self.client.address
         );
         let mut lacked = Vec::new();
         if held.is_none() {
             if missing == Missing::Upload {
-                self.progress.step(&format!("uploading {path} to {}", self.client.repository));
+                self.progress.step(&format!("uploading {path} to {}", self.client.address));
                 self.client.put(&path, &bytes, |held| held == bytes)?;
             }
             lacked.push(path.clone());

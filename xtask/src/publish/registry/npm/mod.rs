@@ -6,63 +6,70 @@ mod trusted;
 use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::client::Npm;
-use super::Candidate;
+use super::{Kind, Registry, Report, Shipment};
 use crate::{
     formats::{archive::Entries, version::Release},
-    recipe::matrix::{BundleKind, NpmAccess, NpmPublishing, ServerUrl},
+    recipe::matrix::{BundleKind, NpmAccess, ServerUrl},
     util::{
         files::{self, Scratch},
         progress::Progress,
     },
 };
 
-/// What is, or is to be, in the registry.
-#[derive(Debug, Clone, Serialize)]
-pub struct NpmOutcome {
-    pub registry: ServerUrl,
-    pub name: String,
-    pub version: String,
-    /// `None` if the registry has this very tarball already.
-    pub dist_tag: Option<String>,
-}
+pub const KIND: Kind = Kind {
+    title: "npm",
+    address_option: "npm-registry",
+    skip_option: "no-npm",
+    bundle: BundleKind::Unity,
+    address: |settings| Some(&settings.npm.as_ref()?.registry),
+    has_secret: || Ok(false),
+    open,
+    unused: || json!({ "npm": null, "npm_packages": [] }),
+};
 
-pub(crate) struct NpmOutcomes {
-    pub main: NpmOutcome,
-    /// In the order of their pushes.
-    pub all: Vec<NpmOutcome>,
+/// One package that is, or is to be, in the registry.
+#[derive(Serialize)]
+struct Outcome<'a> {
+    registry: &'a ServerUrl,
+    name: String,
+    version: String,
+    /// `None` if the registry has this very tarball already.
+    dist_tag: Option<String>,
 }
 
 /// A release's Unity packages, and the registry that they are bound for.
-pub struct Registry<'a> {
-    settings: &'a NpmPublishing,
+struct Packages<'a> {
+    registry: &'a ServerUrl,
+    access: Option<NpmAccess>,
     npm: Npm<'a>,
     /// Each after those that it depends on, as the bundle's record lists them.
     tarballs: Vec<Utf8PathBuf>,
     /// The main package's place among them.
     main: usize,
+    progress: &'a dyn Progress,
 }
 
-impl<'a> Registry<'a> {
-    pub fn new(settings: &'a NpmPublishing, project: &'a Utf8Path, candidate: &Candidate) -> Result<Self> {
-        let packages = candidate.bundle(BundleKind::Unity);
-        let main_name = format!("{}-{}-unity.tgz", candidate.manifest().name, candidate.release());
-        let main = packages.iter().position(|file| file.asset.name == main_name).context(
+fn open<'a>(shipment: &Shipment<'a>) -> Result<Option<Box<dyn Registry + 'a>>> {
+    let Shipment { address, plan, candidate, progress, .. } = *shipment;
+    let packages = candidate.bundle(KIND.bundle);
+    let main_name = format!("{}-{}-unity.tgz", plan.name, plan.release);
+    Ok(Some(Box::new(Packages {
+        registry: address,
+        access: plan.publishing.npm.as_ref().and_then(|npm| npm.access),
+        main: packages.iter().position(|file| file.asset.name == main_name).context(
             "there is no Unity package to push to npm; switch on `bundles.unity` in the matrix, or pass --no-npm",
-        )?;
-        let tarballs = packages.iter().map(|file| files::absolute(&file.path)).collect::<Result<_>>()?;
-        Ok(Self { settings, npm: Npm::find(&settings.registry, project)?, tarballs, main })
-    }
+        )?,
+        tarballs: packages.iter().map(|file| files::absolute(&file.path)).collect::<Result<_>>()?,
+        npm: Npm::find(address, &plan.folder)?,
+        progress,
+    })))
+}
 
-    /// Reads what the registry holds of the main package. Fails if it has any package's version with other content.
-    pub fn look(&self) -> Result<NpmOutcome> {
-        Ok(self.for_each(|tarball| self.look_for(tarball))?.main)
-    }
-
-    /// As [`Self::look`], but also fails if npm or the registry would refuse a package.
-    pub(crate) fn check(&self) -> Result<NpmOutcomes> {
+impl Registry for Packages<'_> {
+    fn rehearse(&self) -> Result<Report> {
         self.for_each(|tarball| {
             let outcome = self.look_for(tarball)?;
             if outcome.dist_tag.is_some() {
@@ -72,14 +79,35 @@ impl<'a> Registry<'a> {
         })
     }
 
+    fn check(&self) -> Result<()> {
+        self.rehearse().map(drop)
+    }
+
+    /// Stops at the first failure, so that the registry never has a package without its dependencies.
+    fn push(&self, _published: &dyn Fn() -> Result<Vec<Release>>) -> Result<Report> {
+        self.for_each(|tarball| {
+            let outcome = self.look_for(tarball)?;
+            if let Outcome { registry, name, version, dist_tag: Some(tag) } = &outcome {
+                self.progress.step(&format!("pushing {name}@{version} to {registry} as `{tag}`"));
+                if let Err(refusal) = self.npm.publish(tarball, name, tag, self.access) {
+                    // Another run of the same build may have pushed it first.
+                    return self.look_for(tarball).ok().filter(|now| now.dist_tag.is_none()).ok_or(refusal);
+                }
+            }
+            Ok(outcome)
+        })
+    }
+}
+
+impl<'a> Packages<'a> {
     fn check_may_push(&self, name: &str, tarball: &Utf8Path) -> Result<()> {
-        let (registry, manifest) = (&self.settings.registry, &package_json(tarball)?);
+        let (registry, manifest) = (self.registry, &package_json(tarball)?);
         ensure!(
             matches!(manifest["private"], Value::Null | Value::Bool(false)),
             "npm refuses {name}, whose package.json has \"private\"; remove that key, or pass --no-npm"
         );
         ensure!(
-            self.settings.access != Some(NpmAccess::Restricted) || name.starts_with('@'),
+            self.access != Some(NpmAccess::Restricted) || name.starts_with('@'),
             "npm cannot restrict {name}, which has no scope; remove `publish.npm.access` from the matrix"
         );
         if trusted::is_possible() {
@@ -95,45 +123,30 @@ impl<'a> Registry<'a> {
         Ok(())
     }
 
-    /// Pushes every package, and says what became of the main one.
-    pub fn push(&self, progress: &dyn Progress) -> Result<NpmOutcome> {
-        Ok(self.push_all(progress)?.main)
+    fn for_each(&self, step: impl Fn(&Utf8Path) -> Result<Outcome<'a>>) -> Result<Report> {
+        let all: Vec<Outcome<'_>> = self.tarballs.iter().map(|tarball| step(tarball)).collect::<Result<_>>()?;
+        let line = |Outcome { registry, name, version, dist_tag }: &Outcome<'_>| match dist_tag {
+            None => format!("npm: {registry} has {name}@{version} already"),
+            Some(tag) => format!("npm: {name}@{version} to {registry}, with the dist-tag `{tag}`"),
+        };
+        let json = json!({ "npm": all[self.main], "npm_packages": all });
+        Ok(Report { json, lines: all.iter().map(line).collect() })
     }
 
-    /// Stops at the first failure, so that the registry never has a package without its dependencies.
-    pub(crate) fn push_all(&self, progress: &dyn Progress) -> Result<NpmOutcomes> {
-        self.for_each(|tarball| {
-            let outcome = self.look_for(tarball)?;
-            if let NpmOutcome { registry, name, version, dist_tag: Some(tag) } = &outcome {
-                progress.step(&format!("pushing {name}@{version} to {registry} as `{tag}`"));
-                if let Err(refusal) = self.npm.publish(tarball, name, tag, self.settings.access) {
-                    // Another run of the same build may have pushed it first.
-                    return self.look_for(tarball).ok().filter(|now| now.dist_tag.is_none()).ok_or(refusal);
-                }
-            }
-            Ok(outcome)
-        })
-    }
-
-    fn for_each(&self, step: impl Fn(&Utf8Path) -> Result<NpmOutcome>) -> Result<NpmOutcomes> {
-        let all: Vec<NpmOutcome> = self.tarballs.iter().map(|tarball| step(tarball)).collect::<Result<_>>()?;
-        Ok(NpmOutcomes { main: all[self.main].clone(), all })
-    }
-
-    fn look_for(&self, tarball: &Utf8Path) -> Result<NpmOutcome> {
+    fn look_for(&self, tarball: &Utf8Path) -> Result<Outcome<'a>> {
         let package = self.npm.describe(tarball)?;
         let (name, version) = (package.name, package.version);
-        let registry = self.settings.registry.clone();
+        let registry = self.registry;
         let versions = self.npm.versions(&name)?;
         if !versions.contains(&version) {
             let dist_tag = dist_tag(&version.parse().map_err(anyhow::Error::msg)?, &versions);
-            return Ok(NpmOutcome { registry, name, version, dist_tag: Some(dist_tag) });
+            return Ok(Outcome { registry, name, version, dist_tag: Some(dist_tag) });
         }
         ensure!(
             self.npm.shasum(&name, &version)? == Some(package.shasum),
             "{registry} has {name}@{version} with other content, and npm never replaces a version; release the next -pN"
         );
-        Ok(NpmOutcome { registry, name, version, dist_tag: None })
+        Ok(Outcome { registry, name, version, dist_tag: None })
     }
 }
 
