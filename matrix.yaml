@@ -342,6 +342,7 @@ rules:
 package:
   notices: true
   license_files: { fft2d: third_party/fft2d/LICENSE }
+  licenses: { pthreadpool: BSD-2-Clause } # the copy that 2.19 uses has no licence file
   cmake_name: TensorFlowLite
   debug_postfix: d
   bundle_id_prefix: org.tensorflow

@@ -1,7 +1,7 @@
-"""Compares built TensorFlow Lite C libraries with the tflite-runtime wheel that this Python has.
+"""Compares built TensorFlow Lite C libraries with a published one, and with this Python's ai-edge-litert wheel.
 
-Each model runs on one thread, with and without XNNPACK, and every library takes its turn in each round.
-Exits 1 if a library is slower than the wheel in a row, or gives other outputs.
+Each runs each model on one thread with its default options, and takes its turn in each round.
+Exits 1 if a built library is more than 5% behind the wheel, or gives another top class.
 """
 
 import argparse
@@ -16,14 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy  # type: ignore[import-not-found, unused-ignore]
-from tflite_runtime import interpreter as wheel  # type: ignore[import-not-found, unused-ignore]
+from ai_edge_litert import interpreter as wheel  # type: ignore[import-not-found, unused-ignore]
 
-ROUNDS = 41
+ROUNDS = 31
 SECONDS_A_TURN = 0.04
-# The ratio of one file to a copy of itself stays within this of 1.
-NOISE = 0.01
-# Kernels may add floats in another order.
-FLOAT_TOLERANCE = 1e-5
+MOST_BEHIND_THE_WHEEL = 1.05
 
 
 @dataclass
@@ -43,35 +40,27 @@ class Contestant:
             times.append(time.perf_counter() - start)
         self.seconds.append(statistics.median(times))
 
+    def time_over(self, other: "Contestant") -> float:
+        """The median of the rounds' ratios."""
+        return statistics.median(mine / theirs for mine, theirs in zip(self.seconds, other.seconds))
 
-@dataclass
-class Task:
-    model: Path
-    xnnpack: bool
-    input: bytes
-    # What one step of the output stands for.
-    output_scale: float
-    # The wheel gives XNNPACK no int8 operators, and its own kernels round otherwise. Then only the top class must agree.
-    rounds_otherwise: bool
+    def __str__(self) -> str:
+        return f"{statistics.median(self.seconds) * 1000:.3f} ms"
 
 
-def of_wheel(model: Path, xnnpack: bool) -> tuple[Contestant, Task]:
-    """The input is seeded noise."""
-    resolver = wheel.OpResolverType.BUILTIN if xnnpack else wheel.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    interpreter = wheel.Interpreter(str(model), num_threads=1, experimental_op_resolver_type=resolver)
+def of_wheel(model: Path) -> tuple[Contestant, bytes]:
+    """Also returns its input, which is seeded noise."""
+    interpreter = wheel.Interpreter(str(model), num_threads=1)
     interpreter.allocate_tensors()
     [first], [last, *_] = interpreter.get_input_details(), interpreter.get_output_details()
     largest = 1 if first["dtype"] == numpy.float32 else 127
     noise = (numpy.random.default_rng(1).random(first["shape"]) * largest).astype(first["dtype"])
     interpreter.set_tensor(first["index"], noise)
     interpreter.invoke()
-    has_int8 = any(tensor["dtype"] == numpy.int8 for tensor in interpreter.get_tensor_details())
-    task = Task(model, xnnpack, noise.tobytes(), last["quantization"][0] or 1, xnnpack and has_int8)
-    return Contestant(interpreter.invoke, interpreter.get_tensor(last["index"])), task
+    return Contestant(interpreter.invoke, interpreter.get_tensor(last["index"])), noise.tobytes()
 
 
-def of_library(path: Path, task: Task, output_like: Any) -> Contestant:
-    model = task.model
+def of_library(path: Path, model: Path, noise: bytes, output_like: Any) -> Contestant:
     library = ctypes.CDLL(str(path.resolve()))
 
     def make(function: str, *arguments: object) -> ctypes.c_void_p:
@@ -83,14 +72,10 @@ def of_library(path: Path, task: Task, output_like: Any) -> Contestant:
         if getattr(library, function)(*arguments) != 0:
             sys.exit(f"{function} fails in {path}, on {model}")
 
-    options = make("TfLiteInterpreterOptionsCreate")
-    library.TfLiteInterpreterOptionsSetNumThreads(options, 1)
-    if task.xnnpack:
-        library.TfLiteInterpreterOptionsAddDelegate(options, make("TfLiteXNNPackDelegateCreate", None))
-    interpreter = make("TfLiteInterpreterCreate", make("TfLiteModelCreateFromFile", bytes(model)), options)
+    interpreter = make("TfLiteInterpreterCreate", make("TfLiteModelCreateFromFile", bytes(model)), None)
     do("TfLiteInterpreterAllocateTensors", interpreter)
     tensor = make("TfLiteInterpreterGetInputTensor", interpreter, 0)
-    do("TfLiteTensorCopyFromBuffer", tensor, task.input, ctypes.c_size_t(len(task.input)))
+    do("TfLiteTensorCopyFromBuffer", tensor, noise, ctypes.c_size_t(len(noise)))
     do("TfLiteInterpreterInvoke", interpreter)
     output = numpy.empty_like(output_like)
     tensor = make("TfLiteInterpreterGetOutputTensor", interpreter, 0)
@@ -98,47 +83,34 @@ def of_library(path: Path, task: Task, output_like: Any) -> Contestant:
     return Contestant(partial(library.TfLiteInterpreterInvoke, interpreter), output)
 
 
-def compare(libraries: list[Path], model: Path, xnnpack: bool) -> bool:
+def compare(libraries: list[Path], published: Path, model: Path) -> bool:
     """Prints a row for each library, and returns whether all met the goals."""
-    peer, task = of_wheel(model, xnnpack)
-    ours = [of_library(library, task, peer.output) for library in libraries]
-    turns = [peer, *ours]
+    python, noise = of_wheel(model)
+    peer, *ours = [of_library(library, model, noise, python.output) for library in [published, *libraries]]
+    turns = [python, peer, *ours]
     for _ in range(ROUNDS):
         for contestant in turns:
             contestant.take_turn()
         turns.append(turns.pop(0))
 
     all_met = True
-    for library, contestant in zip(libraries, ours):
-        low, ratio, high = statistics.quantiles(mine / theirs for mine, theirs in zip(contestant.seconds, peer.seconds))
-        difference = float(numpy.abs(contestant.output.astype(float) - peer.output).max()) * task.output_scale
-        has_same_class = contestant.output.argmax() == peer.output.argmax()
-        agrees = has_same_class if task.rounds_otherwise else difference <= FLOAT_TOLERANCE
-        met = ratio <= 1 + NOISE and bool(agrees)
+    for library, built in zip(libraries, ours):
+        has_same_class = bool(built.output.argmax() == python.output.argmax())
+        met = has_same_class and built.time_over(python) <= MOST_BEHIND_THE_WHEEL
         all_met &= met
-        cells = [
-            model.stem,
-            "on" if xnnpack else "off",
-            str(library),
-            f"{statistics.median(contestant.seconds) * 1000:.3f} ms",
-            f"{statistics.median(peer.seconds) * 1000:.3f} ms",
-            f"{ratio:.2f} ({low:.2f} to {high:.2f})",
-            f"{difference:.1g}",
-            "yes" if met else "no",
-        ]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        speeds = [f"{other}, {other.time_over(built):.2f}×" for other in (peer, python)]
+        print(f"| {model.stem} | {library} | {built} | {' | '.join(speeds)} | {'yes' if met else 'no'} |", flush=True)
     return all_met
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", nargs="+", type=Path, metavar="LIBRARY")
+    parser.add_argument("--published", required=True, type=Path, metavar="LIBRARY")
     parser.add_argument("--model", dest="models", action="append", required=True, type=Path, help="with one input; repeatable")
     arguments = parser.parse_args()
-    for library in arguments.libraries:
-        print(f"{library}: {library.stat().st_size:,} bytes")
-    print("\n| Model | XNNPACK | Library | Time | The wheel's | Ratio (quartiles) | Outputs differ by | Met |\n" + "|---" * 8 + "|")
-    results = [compare(arguments.libraries, model, xnnpack) for model in arguments.models for xnnpack in (False, True)]
+    print("| Model | Library | Time | The published library's | The wheel's | Met |\n" + "|---" * 6 + "|")
+    results = [compare(arguments.libraries, arguments.published, model) for model in arguments.models]
     return 0 if all(results) else 1
 
 

@@ -1,1 +1,3 @@
-// BuiltinOpResolverWithoutDefaultDelegates());
+namespace tflite {
+}
+// tflite::ops::builtin::BuiltinOpResolverWithoutDefaultDelegates());

@@ -1,4 +1,4 @@
-when: { target: android-gpu, version: ">=2.14" }
+when: { target: [android-gpu, linux-gpu], version: ">=2.14" }
 why: The GPU delegate depends on the whole C API without using it, so every CPU kernel is compiled and then dropped
 maybe_fixed: true
 replace:
