@@ -232,7 +232,7 @@ rules:
   - when: { os: linux }
     toolchain: generated
     max_glibc: 2.28
-    needs: { llvm: { version: "19", untried: ">=16, <19 || >=20", prefer: 19.1.7 } }
+    needs: { llvm: &llvm { version: "19", untried: ">=16, <19 || >=20", prefer: 19.1.7 } }
     why: it must load on RHEL 8 and Debian 10, whichever Linux builds it
   - when: { target: linux-arm64, version: "<2.14" }
     flags: [--cxxopt=--include=cstdint]
@@ -261,15 +261,24 @@ rules:
 
   # Windows
 
-  - when: { os: windows }
+  - when: { os: windows, version: "<2.16" }
+    toolchain: generated
+    needs: { llvm: *llvm }
+    why: Bazel before 6.3 cannot find Visual Studio 17.6 or later, and GitHub's runners have no older one
+  - when: { os: windows, tool: { llvm: ">=16" } }
+    flags:
+      - --copt=-D_USE_MATH_DEFINES
+      - --copt=-DWIN32_LEAN_AND_MEAN
+      - --copt=-DNOGDI
+      - --copt=-w
+      - --host_copt=-O0
+      - --define=tflite_with_ruy=true
+    why: as in upstream's --config=windows, which only a Windows host gets, and as on Linux
+  - when: { os: windows, version: ">=2.16" }
     runner: windows-2022
     needs: { msvc: { version: ">=16.9, <18", untried: ">=18", prefer: 17 } }
     flags: [--features=static_link_msvcrt]
     why: with a static C runtime, the DLL loads without the Visual C++ redistributable
-  - when: { os: windows, version: "<2.16" }
-    needs: { msvc: { version: ">=16, <17.6", prefer: 16 } }
-    runner: none
-    why: Bazel before 6.3 cannot find Visual Studio 17.6 or later, and GitHub's runners have no older one
   - when: { os: windows, version: ">=2.17" }
     cxx_std: 20
     why: operator.cc uses designated initializers
@@ -368,12 +377,15 @@ debug:
 
 # How far each cell has been tried. docs/status.md has the method and the sources.
 evidence:
-  read: [{ version: &tried "2.9.1 || 2.10.0 || 2.13.0 || 2.14.0 || 2.15.0 || 2.16.1" }]
+  read: [{ version: &tried "2.9.1 || 2.10.0 || 2.13.0 || 2.14.0 || 2.15.0 || 2.16.1 || 2.17.0 || 2.19.0 || 2.20.0" }]
   analysed: [{ version: *tried, os: linux }]
   built:
     - { version: "2.9.1 || 2.10.0 || 2.13.0", target: linux-x86_64 }
     - { version: "2.13.0", target: android-gpu }
+    - { version: "2.15.0", os: windows }
     - { version: "2.16.1", os: [linux, android] }
+    # On trees that stand for these versions, and are no releases.
+    - { version: "2.17.0 || 2.19.0 || 2.20.0", target: [linux-x86_64, linux-gpu, android, android-gpu] }
 
 bundles:
   unity:

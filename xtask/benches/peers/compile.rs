@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::{
-    measure::{Row, gnu_time, median},
+    measure::{Row, gnu_time},
     support::{self, Run},
 };
 

@@ -11,6 +11,7 @@ use crate::{
     },
     host::sysroot::{self, CrossClang},
     recipe::plan::{GENERATED, Sysroot, TargetPlan},
+    source,
     util::{digest::Sha256, files},
 };
 
@@ -20,7 +21,7 @@ const NATIVE_RULES: &str = include_str!("../../templates/bazel/native_rules.bzl"
 const LOADED_RULES: &str = include_str!("../../templates/bazel/loaded_rules.bzl");
 
 /// Raised with each change to the options in `host::sysroot`, so that what the earlier ones built is stale.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 /// The repository in which Bazel describes the compiler that it finds on the host.
 const DETECTED_TOOLCHAIN: &str = "local_config_cc";
 
@@ -31,6 +32,8 @@ pub const SHARED_RUNTIME: [&str; 2] = ["-own_cxx_runtime", "shared_cxx_runtime"]
 pub struct Generated {
     pub tree: Utf8PathBuf,
     pub bazel: Dotted,
+    /// Other machines compile, so the compiler and the sysroot must be inputs that Bazel sends them.
+    pub is_remote: bool,
 }
 
 impl Generated {
@@ -58,12 +61,12 @@ impl Generated {
             .context("`toolchain: generated` needs an x86_64 or arm64 host; build on one")?;
         // By its canonical name where Bazel has those, since the upstream's MODULE.bazel need not mention it.
         let platforms = if self.bazel.part(0) < 6 { "@platforms" } else { "@@platforms" };
+        let package = sysroot.package();
         let attributes = json!({
             "platforms": platforms,
-            "for_target": toolchain_attributes(&CrossClang::new(sysroot, target)?, headers)?,
-            "for_tools": toolchain_attributes(&CrossClang::new(of_tools, target)?, headers)?,
+            "for_target": self.toolchain(&CrossClang::new(sysroot, target)?, headers, &package, "for_target")?,
+            "for_tools": self.toolchain(&CrossClang::new(of_tools, target)?, headers, &package, "for_tools")?,
         });
-        let package = sysroot.package();
         let build =
             format!("load(\"//{GENERATED}:toolchain.bzl\", \"toolchains\")\n\n{}", call("toolchains", &attributes));
         self.write_package(&package, &[("BUILD", build)])?;
@@ -71,6 +74,30 @@ impl Generated {
             return Ok(vec![(DETECTED_TOOLCHAIN, self.write_detected_toolchain(&package)?)]);
         }
         Ok(Vec::new())
+    }
+
+    /// The attributes of the toolchain `name` in `package`.
+    fn toolchain(&self, clang: &CrossClang, headers: &[Utf8PathBuf], package: &str, name: &str) -> Result<Value> {
+        let mut attributes = toolchain_attributes(clang, headers)?;
+        if !self.is_remote {
+            return Ok(attributes);
+        }
+        // The NDK's sysroot is inside its LLVM, so the sysroot comes first.
+        for (folder, link) in [(clang.root.as_path(), "sysroot"), (clang.bin.parent().unwrap_or(&clang.bin), "llvm")] {
+            let link = format!("{package}/{name}/{link}");
+            fs_err::create_dir_all(self.tree.join(package).join(name))?;
+            files::remove(&self.tree.join(&link))?;
+            source::make_link(folder.as_str(), &self.tree.join(&link))?;
+            replace_in_options(&mut attributes, folder.as_str(), &link);
+        }
+        let programs =
+            ["clang", "ld.lld", "ld64.lld", "ld", clang.archiver].map(|program| format!("llvm/bin/{program}"));
+        let others = ["llvm/lib/*.so.*", "llvm/lib/*.dylib", "llvm/lib/clang/**", "sysroot/**"].map(str::to_owned);
+        attributes["inputs"] = programs.iter().chain(&others).map(|files| format!("{name}/{files}")).collect();
+        attributes["bin"] = format!("{name}/llvm/bin").into();
+        // clang then names its own headers by their paths in the action, and not on the worker.
+        attributes["compile_args"].as_array_mut().into_iter().for_each(|all| all.push("-no-canonical-prefixes".into()));
+        Ok(attributes)
     }
 
     /// Before version 7, Bazel looks the ABI up in Android's `--crosstool_top`, which leads to this repository.
@@ -94,7 +121,8 @@ fn toolchain_attributes(clang: &CrossClang, headers: &[Utf8PathBuf]) -> Result<V
     // In a toolchain's flags, `%` begins a variable.
     let literal = |args: &[&[String]]| Vec::from_iter(args.concat().iter().map(|arg| arg.replace('%', "%%")));
     // Bazel watches no header under these, so none may hold the work tree.
-    let unwatched = [&[clang.root.clone(), clang.resource_folder()?], headers].concat();
+    let mut unwatched = [&[clang.root.clone(), clang.resource_folder()?], headers].concat();
+    unwatched.extend((clang.sysroot == Sysroot::Mingw).then(|| sysroot::visual_cxx::ANY_CASE.into()));
     Ok(json!({
         "os": if clang.sysroot.os() == Os::Macos { "osx" } else { clang.sysroot.os().as_str() },
         "cpu": match clang.sysroot.cpu() {
@@ -105,6 +133,10 @@ fn toolchain_attributes(clang: &CrossClang, headers: &[Utf8PathBuf]) -> Result<V
         },
         "triple": clang.triple,
         "bin": clang.bin,
+        "archiver": clang.archiver,
+        "inputs": [],
+        "compile_edits": clang.compile_edits,
+        "link_edits": clang.link_edits,
         "system_headers": unwatched,
         "compile_args": literal(&[&clang.compile_args, &host_folders]),
         "cxx_args": literal(&[&clang.cxx_args]),
@@ -112,6 +144,13 @@ fn toolchain_attributes(clang: &CrossClang, headers: &[Utf8PathBuf]) -> Result<V
         "own_runtime": literal(&[&clang.runtime_libraries]),
         "shared_runtime": literal(&[&clang.shared_runtime]),
     }))
+}
+
+fn replace_in_options(attributes: &mut Value, folder: &str, with: &str) {
+    let lists = attributes.as_object_mut().into_iter().flatten().filter_map(|(_, value)| value.as_array_mut());
+    for option in lists.flatten() {
+        *option = option.as_str().unwrap_or_default().replace(folder, with).into();
+    }
 }
 
 /// A call of a rule. JSON's strings, numbers, lists and objects are also Starlark's.

@@ -55,6 +55,18 @@ impl Session<'_> {
         Ok(Groups::from([("default".to_owned(), listed.lines().map(Utf8PathBuf::from).collect())]))
     }
 
+    /// Whether some C or C++ of the job's is compiled in the configuration that its flags describe.
+    pub fn compiles_as_flags_say(&mut self, job: &Job<'_>) -> Result<bool> {
+        let mut args = self.build_flags(job.invocation)?;
+        args.extend(["--notool_deps", "--noimplicit_deps"].map(str::to_owned));
+        args.push(format!("config(kind(\"cc_(library|binary)\", deps({})), target)", all_labels(job)));
+        match self.run("cquery", job, &args) {
+            // `config` fails where it finds nothing.
+            Err(error) if error.is::<Failure>() => Ok(false),
+            listed => Ok(!listed?.trim().is_empty()),
+        }
+    }
+
     /// The labels of the source files that the job's libraries need, but that do not exist.
     ///
     /// Bazel itself notices one only when it comes to the action that reads it.
@@ -80,13 +92,16 @@ impl Session<'_> {
 
     /// `shown`, in Starlark, of each target of that kind that the job's libraries depend on, toolchains and tools aside.
     fn dependencies_of_kind(&mut self, job: &Job<'_>, kind: &str, shown: &str) -> Result<String> {
-        let labels: Vec<String> = job.invocation.labels.values().map(|label| format!("\"{label}\"")).collect();
         let mut args = self.build_flags(job.invocation)?;
         args.extend(["--notool_deps", "--noimplicit_deps", "--output=starlark"].map(str::to_owned));
         args.push(format!("--starlark:expr={shown}"));
-        args.push(format!("kind(\"{kind}\", deps({}))", labels.join(" + ")));
+        args.push(format!("kind(\"{kind}\", deps({}))", all_labels(job)));
         self.run("cquery", job, &args)
     }
+}
+
+fn all_labels(job: &Job<'_>) -> String {
+    Vec::from_iter(job.invocation.labels.values().map(|label| format!("\"{label}\""))).join(" + ")
 }
 
 /// The licence and notice files at the repository's top, and those in a `LICENSES` folder there.

@@ -188,7 +188,7 @@ impl<'a> Session<'a> {
                 return Err(Failure { status, log, report }.into());
             };
             let kept = log.with_extension(format!("before-retry-{scale}.log"));
-            fs_err::rename(&log, &kept)?;
+            files::rename(&log, &kept)?;
             self.progress
                 .warn(&format!("a download failed (see `{kept}`); retrying with time-outs {scale} times as long"));
             words.push(format!("--http_timeout_scaling={scale}"));

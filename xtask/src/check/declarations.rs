@@ -1,4 +1,4 @@
-//! Asks clang which functions C headers declare, and finds those that their library lacks.
+//! Asks clang what C headers declare, and finds the functions and variables that a consumer could not link.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,6 +8,7 @@ use serde::Deserialize;
 use xshell::Shell;
 
 use crate::{
+    formats::platform::Os,
     formats::{
         archive::{Content, Entries},
         binary::{Kind, Slice, cxx_names},
@@ -73,18 +74,24 @@ impl Reader<'_> {
         for (path, content) in api.headers.iter() {
             files::write(&path.under(&folder.join(INCLUDE)), content.read()?)?;
         }
-        let mut functions = Functions::default();
+        let mut found = Declarations::default();
         for header in api.entry_headers.iter().filter(|_| !api.libraries.is_empty()) {
-            self.parse(header, folder)?.iter().for_each(|unit| functions.add_all(unit));
+            let (unit, is_c) = self.parse(header, &[], folder)?;
+            if is_c {
+                found.add_all(&unit);
+            }
         }
         // A header for C++ may also compile as C, which hides that its functions have C++ names.
         let exports = api.libraries.iter().flat_map(|library| library.exports.iter());
         let of_cxx = BTreeSet::from_iter(exports.filter_map(cxx_names::qualified));
         let is_there =
-            |name: &&String| of_cxx.contains(*name) || api.libraries.iter().any(|library| library.provides(name));
-        let mut warnings = Vec::new();
-        for (header, names) in &functions.declared {
-            let (present, absent): (Vec<_>, Vec<_>) = names.difference(&functions.defined).partition(is_there);
+            |name: &&str| of_cxx.contains(*name) || api.libraries.iter().any(|library| library.provides(name));
+        // In Mach-O, every C name begins with `_`.
+        let prefix = if self.clang.sysroot.os().is_apple() { "_" } else { "" };
+        let mut warnings = Vec::from_iter(self.check_variables(api, &found, folder)?);
+        for (header, names) in &found.declared {
+            let wanted = names.difference(&found.defined).map(|name| name.strip_prefix(prefix).unwrap_or(name));
+            let (present, absent): (Vec<_>, Vec<_>) = wanted.partition(is_there);
             if !absent.is_empty() && (!present.is_empty() || own.iter().any(|it| it.as_str() == header)) {
                 warnings.push(format!(
                     "`{header}` declares {}, which no library has, so a call will not link; add to `exports`, or take \
@@ -96,40 +103,69 @@ impl Reader<'_> {
         Ok(warnings)
     }
 
-    /// `None` for a header that is not C.
-    fn parse(&self, header: &RelPath, folder: &Utf8Path) -> Result<Option<Node>> {
+    /// MinGW finds a DLL's variable by itself. Visual C++ does only if the header says that it is imported.
+    fn check_variables(&self, api: &Api<'_>, found: &Declarations, folder: &Utf8Path) -> Result<Option<String>> {
+        let is_of_dll = |name: &&String| api.libraries.iter().any(|it| it.kind.is_loaded() && it.provides(name));
+        let mut plain = Vec::from_iter(found.variables.difference(&found.imported).filter(is_of_dll));
+        if self.clang.sysroot.os() != Os::Windows || plain.is_empty() {
+            return Ok(None);
+        }
+        // MinGW's own headers may then have errors, which leave the library's declarations as they are.
+        let mut for_visual_cxx = Declarations::default();
+        for header in &api.entry_headers {
+            for_visual_cxx
+                .add_all(&self.parse(header, &["-D_MSC_VER=1930", "-fms-extensions", "-ferror-limit=0"], folder)?.0);
+        }
+        plain.retain(|name| !for_visual_cxx.imported.contains(*name));
+        Ok((!plain.is_empty()).then(|| {
+            format!(
+                "the headers declare the DLL's data {} without `__declspec(dllimport)`, so Visual C++ cannot link it; \
+                 in `package.rules`, switch the header's own macro on with `defines`, or add it with `replace_in_headers`",
+                text::some_of(plain, 5)
+            )
+        }))
+    }
+
+    /// The header's syntax tree, and whether it is sound C.
+    fn parse(&self, header: &RelPath, options: &[&str], folder: &Utf8Path) -> Result<(Node, bool)> {
         let shell = Shell::new()?;
         shell.change_dir(folder);
         let output = shell
             .cmd(self.clang.program())
             .args(&self.clang.compile_args)
+            .args(options)
             .args(self.defines.iter().map(|define| format!("-D{define}")))
             .args([&format!("-I{INCLUDE}"), "-fsyntax-only", "-Xclang", "-ast-dump=json", "-x", "c", "-"])
             .stdin(format!("#include <{header}>\n"))
             .quiet()
             .ignore_status()
             .output()?;
-        if !output.status.success() {
-            return Ok(None);
+        if output.stdout.is_empty() {
+            return Ok((Node::default(), false));
         }
         let mut json = serde_json::Deserializer::from_slice(&output.stdout);
         // clang has its own limit on nesting.
         json.disable_recursion_limit();
-        Node::deserialize(&mut json).map(Some).with_context(|| format!("cannot read what clang says of `{header}`"))
+        let unit =
+            Node::deserialize(&mut json).with_context(|| format!("cannot read what clang says of `{header}`"))?;
+        Ok((unit, output.status.success()))
     }
 }
 
 #[derive(Default)]
-struct Functions {
-    /// By the header's path under `include/`.
+struct Declarations {
+    /// The functions, by their header's path under `include/`.
     declared: BTreeMap<String, BTreeSet<String>>,
     /// Those that are static or inline, or have a body.
     defined: BTreeSet<String>,
+    variables: BTreeSet<String>,
+    /// The variables that are declared with `__declspec(dllimport)`.
+    imported: BTreeSet<String>,
     /// clang names a location's file only where that differs from the one before.
     current_file: String,
 }
 
-impl Functions {
+impl Declarations {
     fn add_all(&mut self, unit: &Node) {
         for node in &unit.inner {
             self.follow(&node.loc);
@@ -140,6 +176,12 @@ impl Functions {
                     self.defined.insert(node.mangled_name.clone());
                 }
                 self.declared.entry(header.replace('\\', "/")).or_default().insert(node.mangled_name.clone());
+            }
+            if header.is_some() && node.kind == "VarDecl" {
+                self.variables.insert(node.mangled_name.clone());
+                if node.inner.iter().any(|part| part.kind == "DLLImportAttr") {
+                    self.imported.insert(node.mangled_name.clone());
+                }
             }
             self.follow_contents(node);
         }

@@ -8,6 +8,7 @@ use crate::{
     flow::init::{self, NewProject},
     formats::version::Upstream,
     recipe::matrix::Name,
+    store::downloads::Downloads,
     util::error::usage,
 };
 
@@ -16,20 +17,23 @@ pub struct Args {
     /// The project's folder
     #[arg(default_value = ".")]
     dir: Utf8PathBuf,
-    /// Begins every asset's name [default: the folder's name]
+    /// Begins every asset's name [default: the name of the --git repository, or of the folder]
     #[arg(long)]
     name: Option<Name>,
-    /// The upstream's first version
-    #[arg(long, value_name = "V", default_value = "0.1.0")]
-    version: Upstream,
+    /// The upstream's version [default: its newest tag, or the one that its files state]
+    #[arg(long, value_name = "V")]
+    version: Option<Upstream>,
+    /// The upstream's git repository
+    #[arg(long, value_name = "URL", conflicts_with = "source")]
+    git: Option<String>,
     /// The upstream's tree [default: the folder itself if it is a Bazel workspace, or else `upstream` in it]
     #[arg(long, value_name = "DIR")]
     source: Option<Utf8PathBuf>,
-    /// The Bazel label of the shared library [default: //:NAME]
+    /// The Bazel label of the library [default: the likeliest cc_library]
     #[arg(long)]
     label: Option<String>,
     /// Only write the JSON schemas, as after an update of Slipway
-    #[arg(long, conflicts_with_all = ["name", "version", "source", "label"])]
+    #[arg(long, conflicts_with_all = ["name", "version", "source", "git", "label"])]
     schemas: bool,
 }
 
@@ -38,13 +42,14 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let files = if args.schemas {
         init::renew_schemas(&args.dir)?
     } else {
-        let project = NewProject { name: args.name, version: args.version, source: args.source, label: args.label };
-        init::start_project(&args.dir, project, cx.progress())?
+        let Args { name, version, source, git, label, .. } = args;
+        let downloads = Downloads { cache: &cx.cache()?, offline: cx.global.offline, progress: cx.progress() };
+        init::start_project(&args.dir, NewProject { name, version, source, git, label }, &downloads)?
     };
     cx.emit(&files, || files.written.iter().map(|path| format!("wrote {path}\n")).collect())?;
     if !args.schemas {
         cx.progress()
-            .step("next: check the source and the label in matrix.yaml, then run `slipway plan` and `slipway build`");
+            .step("next: check the version and the label in matrix.yaml, then run `slipway plan` and `slipway build`");
         cx.progress().step(
             "for the workflow, set the repository variable SLIPWAY_GIT to the git URL that you install Slipway from",
         );

@@ -16,6 +16,7 @@ pub fn build(
     options: &bazel::Options,
     remote: &Remote<'_>,
 ) -> Result<Summary> {
+    host.skip_without_sdk(checks.licenses.answer())?;
     sign::check_ready(&host.plan)?;
     host.make_ready(checks)?;
     let downloads = host.downloads();

@@ -69,7 +69,7 @@ impl Cleanup {
                 // Half a tree under its own name would look like a whole one that someone has edited.
                 let renamed = path.with_file_name(format!("{UNFINISHED}{name}"));
                 remove(&renamed)?;
-                fs_err::rename(path, &renamed)?;
+                files::rename(path, &renamed)?;
                 remove(&renamed)?;
             }
         }

@@ -13,6 +13,7 @@ use crate::{
         doctor::{self, Check, Site, State},
         downloadable,
     },
+    recipe::plan::TargetPlan,
     recipe::{
         matrix::{Matrix, Need, Tool},
         plan::{self, Installed, Plan, Refusal, Request, Sysroot},
@@ -24,6 +25,10 @@ use crate::{
     },
 };
 
+const LEFT: &str = "left for the release workflow";
+/// The tools that only a system's maker supplies.
+const SDKS: [Tool; 5] = [Tool::Xcode, Tool::Msvc, Tool::Ndk, Tool::AndroidPlatform, Tool::AndroidBuildTools];
+
 /// A plan for this host, and the tools that were chosen for it.
 pub struct Host<'a> {
     pub matrix: Matrix,
@@ -33,6 +38,8 @@ pub struct Host<'a> {
     pub cache: Cache,
     /// Targets that were left out, and why.
     pub skipped: Vec<Refusal>,
+    /// The user named no target.
+    takes_what_it_can: bool,
     offline: bool,
     progress: &'a dyn Progress,
 }
@@ -71,12 +78,13 @@ impl<'a> Host<'a> {
     ) -> Result<Self> {
         let whole = plan::plan(&matrix, &request)?;
         let mut skipped = whole.refused;
-        if request.targets.is_empty() {
+        let takes_what_it_can = request.targets.is_empty();
+        if takes_what_it_can {
             for target in whole.targets {
                 if target.hosts.contains(&Os::HOST) {
                     request.targets.push(target.name.to_string());
                 } else {
-                    let why = format!("needs a host with {}", list(&target.hosts));
+                    let why = format!("needs a host with {}; {LEFT}", list(&target.hosts));
                     skipped.push(Refusal { name: target.name, why });
                 }
             }
@@ -88,7 +96,7 @@ impl<'a> Host<'a> {
             );
         }
         let (plan, tools) = pipeline::plan_here(&matrix, &request)?;
-        Ok(Self { matrix, request, plan, tools, cache, skipped, offline, progress })
+        Ok(Self { matrix, request, plan, tools, cache, skipped, takes_what_it_can, offline, progress })
     }
 
     pub fn downloads(&self) -> Downloads<'_> {
@@ -181,6 +189,33 @@ impl<'a> Host<'a> {
         let downloads = Downloads { cache: &self.cache, offline: self.offline, progress: self.progress };
         self.skipped.extend(pipeline::remove_unready(&mut self.plan, &self.tools, &downloads)?);
         self.request.targets = self.plan.targets.iter().map(|target| target.name.to_string()).collect();
+        Ok(())
+    }
+
+    /// Where no target was named, leaves out those whose SDK this host lacks, unless that leaves none.
+    pub fn skip_without_sdk(&mut self, licenses: Licenses) -> Result<()> {
+        let lacks = |target: &TargetPlan| {
+            SDKS.into_iter().find(|sdk| target.needs.contains_key(sdk) && !self.tools.contains_key(sdk))
+        };
+        if !self.takes_what_it_can || self.plan.targets.iter().all(|target| lacks(target).is_some()) {
+            return Ok(());
+        }
+        let can_get_ndk =
+            !self.offline && self.downloadable(&host::unmet(&self.plan, &self.tools)).contains_key(&Tool::Ndk);
+        let gets_ndk = can_get_ndk && install::accept_android_license(licenses, self.progress).is_ok();
+        for target in &self.plan.targets {
+            let why = match lacks(target) {
+                Some(Tool::Ndk) if gets_ndk => continue,
+                Some(Tool::Ndk) if can_get_ndk => format!("needs the NDK, which --accept-licenses installs; {LEFT}"),
+                Some(sdk) => format!("needs {sdk}, which this host lacks; {LEFT}"),
+                None => continue,
+            };
+            self.request.targets.retain(|name| *name != *target.name);
+            self.skipped.push(Refusal { name: target.name.clone(), why });
+        }
+        if self.request.targets.len() < self.plan.targets.len() {
+            self.replan()?;
+        }
         Ok(())
     }
 

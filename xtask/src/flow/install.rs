@@ -71,7 +71,7 @@ fn unpack(download: &Download, downloads: &Downloads<'_>) -> Result<()> {
     downloads.progress.step(&format!("installing {} {} into `{folder}`", download.tool, download.version));
     let scratch = Scratch::within(&tools)?;
     let unpacked = source::unpack(&archive, &scratch.path().join("unpacked"), downloads.progress)?;
-    fs_err::rename(unpacked.root, folder)?;
+    files::rename(unpacked.root, folder)?;
     // It is most of a gigabyte, and is not needed again.
     files::remove(&archive)
 }

@@ -16,5 +16,4 @@ pub mod publish;
 pub mod release;
 pub mod remote;
 pub mod serves;
-pub mod starter;
 pub mod verify;

@@ -1,6 +1,6 @@
 //! Gets the pinned Bazel: the user's setting, else one on PATH, else conda-forge's, else the official release.
 //!
-//! Bazelisk downloads Bazel without checking it. It is taken from PATH only where no checksum is known either.
+//! Bazelisk downloads Bazel without checking it, so it is never taken from PATH.
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -84,12 +84,6 @@ fn real_bazel(program: &Utf8Path) -> Result<Option<Launcher>> {
     Ok(found.map(|found| Launcher { env: Vec::new(), ..found }))
 }
 
-/// The Bazelisk on PATH, under its own name or as `bazel`.
-pub(super) fn bazelisk() -> Option<Utf8PathBuf> {
-    let is_bazelisk = |program: &Utf8PathBuf| real_bazel(program).is_ok_and(|found| found.is_none());
-    on_path(&["bazelisk", "bazel"]).into_iter().find(is_bazelisk)
-}
-
 fn bazelisk_variables(release: &Release<'_>) -> Vec<(&'static str, String)> {
     let mut variables = vec![(BAZELISK_VERSION, release.version.to_string())];
     if let Some(file) = release.pinned_file().filter(|file| !file.is_zip()) {
@@ -110,22 +104,16 @@ fn can_use_conda() -> bool {
     conda::micromamba().is_some() && Os::HOST != Os::Windows
 }
 
-/// Whether Slipway knows a source of this Bazel that it can check.
-pub(super) fn has_checked_source(plan: &Plan) -> bool {
-    can_use_conda() || release(plan).pinned_file().is_some()
-}
-
-/// What the user must do before [`obtain`] can install it.
+/// What the user must do before [`obtain`] can install it. It asks the sources that [`obtain`] would use.
 pub fn obstacle(plan: &Plan, offline: bool) -> Option<String> {
-    if has_checked_source(plan) {
-        return offline.then(|| "run `slipway setup` once without --offline".to_owned());
+    if offline {
+        return Some("run `slipway setup` once without --offline".to_owned());
     }
-    // Bazelisk may have the version already, so it is worth a try offline too.
-    bazelisk().is_none().then(|| how_to_supply(plan))
-}
-
-fn how_to_supply(plan: &Plan) -> String {
-    format!("{}, or set {SETTING} to a Bazel {}", release(plan).how_to_pin(), plan.bazel)
+    if can_use_conda() && bazel_conda::is_offered(&plan.bazel) {
+        return None;
+    }
+    let error = release(plan).ensure_offered().err()?;
+    Some(format!("{error:#}, or set {SETTING} to a Bazel {}", plan.bazel))
 }
 
 pub fn obtain(plan: &Plan, downloads: &Downloads<'_>) -> Result<Launcher> {
@@ -133,7 +121,7 @@ pub fn obtain(plan: &Plan, downloads: &Downloads<'_>) -> Result<Launcher> {
     if let Some(found) = find(plan)? {
         return Ok(found);
     }
-    if let Some(fix) = obstacle(plan, downloads.offline) {
+    if let Some(fix) = downloads.offline.then(|| obstacle(plan, true)).flatten() {
         bail!("Bazel {wanted} is not installed; {fix}");
     }
     if can_use_conda() {
@@ -147,13 +135,7 @@ pub fn obtain(plan: &Plan, downloads: &Downloads<'_>) -> Result<Launcher> {
 
 fn obtain_official(plan: &Plan, downloads: &Downloads<'_>) -> Result<Launcher> {
     let release = release(plan);
-    let Some(file) = release.pinned_file() else {
-        let bazelisk = bazelisk().with_context(|| how_to_supply(plan))?;
-        downloads.progress.warn(&format!("`{bazelisk}` fetches Bazel unchecked; {}", release.how_to_pin()));
-        let fetched = ask(&bazelisk, bazelisk_variables(&release)).filter(|found| found.version == plan.bazel);
-        return fetched.with_context(|| format!("`{bazelisk}` does not provide it; {}", how_to_supply(plan)));
-    };
-    release.install(&file, downloads)?;
+    release.install(downloads)?;
     let program = release.program()?;
     real_bazel(&program)?.with_context(|| format!("`{program}` does not run on this host"))
 }

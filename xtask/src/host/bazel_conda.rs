@@ -14,8 +14,16 @@ pub fn find(version: &Dotted) -> Result<Option<Launcher>> {
 }
 
 pub fn install(version: &Dotted, progress: &dyn Progress) -> Result<Launcher> {
-    let prefix = conda::install(&folder_name(version), &[format!("bazel=={version}")], redate, progress)?;
+    let prefix = conda::install(&folder_name(version), &[package(version)], redate, progress)?;
     Ok(launcher(&prefix, version))
+}
+
+pub fn is_offered(version: &Dotted) -> bool {
+    conda::can_solve(&folder_name(version), &package(version))
+}
+
+fn package(version: &Dotted) -> String {
+    format!("bazel=={version}")
 }
 
 fn folder_name(version: &Dotted) -> String {

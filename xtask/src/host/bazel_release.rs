@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use anyhow::Context;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
@@ -10,7 +11,9 @@ use crate::{
         platform::{Cpu, Os},
         version::Dotted,
     },
+    store::downloads,
     store::{cache::tools_folder, downloads::Downloads},
+    util::net::redact,
     util::{
         digest::Sha256,
         environment,
@@ -56,10 +59,26 @@ impl<'a> Release<'a> {
         })
     }
 
-    pub fn how_to_pin(&self) -> String {
+    /// The pinned file, or else the program with the checksum that is published beside it.
+    fn file(&self) -> Result<PinnedFile> {
+        if let Some(pinned) = self.pinned_file() {
+            return Ok(pinned);
+        }
         let name = format!("{self}{}", if self.os == Os::Windows { ".exe" } else { "" });
-        let published = format!("{RELEASES}/{}/{name}.sha256", self.version);
-        format!("add `bazel_sha256: {{ {name}: ... }}` to the matrix, with the hash in {published}")
+        let url = self.url_of(&format!("{name}.sha256"))?;
+        let digits = downloads::beginning(&url, 64)?;
+        let sha256 = String::from_utf8_lossy(&digits).parse().ok();
+        Ok(PinnedFile { name, sha256: sha256.with_context(|| format!("{} holds no checksum", redact(&url)))? })
+    }
+
+    /// Fails unless the server has what [`Self::install`] downloads.
+    pub fn ensure_offered(&self) -> Result<()> {
+        downloads::beginning(&self.url_of(&self.file()?.name)?, 1).map(drop)
+    }
+
+    fn url_of(&self, file_name: &str) -> Result<String> {
+        let base = environment::text(MIRROR_SETTING)?.unwrap_or_else(|| RELEASES.to_owned());
+        Ok(format!("{}/{}/{file_name}", base.trim_end_matches('/'), self.version))
     }
 
     /// Where [`Self::install`] puts the program.
@@ -68,10 +87,9 @@ impl<'a> Release<'a> {
         Ok(folder.join(format!("bazel{}", std::env::consts::EXE_SUFFIX)))
     }
 
-    pub fn install(&self, file: &PinnedFile, downloads: &Downloads<'_>) -> Result<()> {
-        let base = environment::text(MIRROR_SETTING)?.unwrap_or_else(|| RELEASES.to_owned());
-        let url = format!("{}/{}/{}", base.trim_end_matches('/'), self.version, file.name);
-        let download = downloads.get(&[url], &file.sha256)?;
+    pub fn install(&self, downloads: &Downloads<'_>) -> Result<()> {
+        let file = self.file()?;
+        let download = downloads.get(&[self.url_of(&file.name)?], &file.sha256)?;
         let staging = Scratch::within(&tools_folder()?)?;
         let staged = staging.path().join("bazel.exe");
         if file.is_zip() {

@@ -51,6 +51,17 @@ pub fn install(
     Ok(prefix)
 }
 
+/// Whether the channel has the package, and all that it needs.
+pub fn can_solve(name: &str, package: &str) -> bool {
+    let (Some(micromamba), Ok(tools), Ok(sh)) = (micromamba(), tools_folder(), Shell::new()) else { return false };
+    let prefix = tools.join(name);
+    let dry_run = cmd!(
+        sh,
+        "{micromamba} create --dry-run --yes --prefix {prefix} --override-channels --channel conda-forge {package}"
+    );
+    dry_run.quiet().output().is_ok()
+}
+
 /// micromamba fails when another one is writing to the package cache that they share, so it gets several tries.
 fn create(micromamba: &Utf8Path, prefix: &Utf8Path, packages: &[String], progress: &dyn Progress) -> Result<()> {
     let sh = Shell::new()?;

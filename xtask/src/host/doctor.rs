@@ -68,6 +68,7 @@ pub fn examine(plan: &Plan, site: &Site<'_>) -> Vec<Check> {
             own.push((*bazel).clone());
             own.extend(target.needs.iter().map(|(tool, needed)| check_tool(plan, *tool, needed, site)));
             own.extend(check_ndk(target, site));
+            own.extend(check_apple_sdk(target));
             own.extend(sysroot::needed_by(target).iter().map(|needed| check_sysroot(needed, site)));
             own.extend(check_glibc(target));
             own.extend(check_disk(target, site.output_base));
@@ -131,9 +132,7 @@ fn foreign_arch(target: &TargetPlan) -> Option<&Arch> {
 /// The problem of a cross target that Bazel would build for this host.
 pub fn check_platform(target: &TargetPlan) -> Option<Check> {
     let (os, name) = (target.os, foreign_arch(target).filter(|_| target.lacks_platform)?.name_on(target.os));
-    let fix = format!(
-        "give its flags under `platforms.{os}.{name}`; Linux, Windows and Android can use `toolchain: generated`"
-    );
+    let fix = format!("add `toolchain: generated`, or give the upstream's own flags under `platforms.{os}.{name}`");
     Some(Check::new("host", State::Problem, format!("nothing tells Bazel to build for {os} {name}")).fix(fix))
 }
 
@@ -167,11 +166,7 @@ fn check_bazel(plan: &Plan, site: &Site<'_>) -> Check {
             Check::new("bazel", State::Warning, message).fix(format!("unset {} to use the pinned one", bazel::SETTING))
         }
         Ok(None) => match bazel::obstacle(plan, site.offline) {
-            None if bazel::has_checked_source(plan) => {
-                Check::new("bazel", State::Installable, format!("{wanted} will be installed"))
-            }
-            None => Check::new("bazel", State::Warning, format!("Bazelisk will fetch {wanted}, with no checksum"))
-                .fix(bazel::release(plan).how_to_pin()),
+            None => Check::new("bazel", State::Installable, format!("{wanted} will be installed")),
             Some(fix) => Check::new("bazel", State::Problem, format!("{wanted} is not installed")).fix(fix),
         },
         Err(error) => {
@@ -222,6 +217,14 @@ fn check_ndk(target: &TargetPlan, site: &Site<'_>) -> Option<Check> {
         _ => None,
     })?;
     Some(Check::new("ndk sysroot", State::Problem, message).fix(fix))
+}
+
+fn check_apple_sdk(target: &TargetPlan) -> Option<Check> {
+    let (message, fix) = target.invocations.iter().find_map(|invocation| {
+        let Sysroot::Apple(slice) = invocation.sysroot? else { return None };
+        sysroot::lack_of_sdk(slice, invocation.sdk.as_deref(), target.tool_path(Tool::Xcode))
+    })?;
+    Some(Check::new("sdk", State::Problem, message).fix(fix))
 }
 
 /// The NDK that ANDROID_NDK_HOME names, if the build uses another.

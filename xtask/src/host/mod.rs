@@ -15,7 +15,7 @@ pub mod llvm;
 pub mod ndk;
 mod probe;
 pub mod sysroot;
-mod windows;
+pub mod windows;
 mod xcode;
 
 pub use self::choice::{Fit, PassedOver, discover, fit, needs, passed_over, short_of_preferred, unmet};

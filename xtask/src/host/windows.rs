@@ -3,6 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::probe::{self, children, first_version, output, variable};
+use crate::formats::platform::Cpu;
 use crate::formats::version::Dotted;
 
 /// The `VC` folder of each Visual Studio, the newest first.
@@ -17,11 +18,18 @@ fn installation_paths() -> Option<String> {
     output(&installer.join("vswhere.exe"), &["-products", "*", "-sort", "-utf8", "-property", "installationPath"])
 }
 
-/// Visual Studio's number, from its newest toolset, which is the one that Bazel takes.
+/// The newest toolset of a `VC` folder, which is the one that Bazel takes.
+pub fn toolset(vc: &Utf8Path) -> Option<Utf8PathBuf> {
+    children(&vc.join("Tools").join("MSVC"), "14.").into_iter().next()
+}
+
+pub fn compiler_in(toolset: &Utf8Path, cpu: Cpu) -> Utf8PathBuf {
+    let folder = if cpu == Cpu::X86_64 { "x64" } else { cpu.as_str() };
+    toolset.join("bin").join("Hostx64").join(folder).join("cl.exe")
+}
+
 pub fn visual_studio_version(vc: &Utf8Path) -> Option<Dotted> {
-    let toolsets = children(&vc.join("Tools").join("MSVC"), "14.");
-    let newest = first_version(toolsets.first()?.file_name()?)?;
-    Some(visual_studio_of_toolset(newest.part(1)))
+    Some(visual_studio_of_toolset(first_version(toolset(vc)?.file_name()?)?.part(1)))
 }
 
 /// The toolset 14.29 came with Visual Studio 16.9 or later, and 14.44 with 17.14.

@@ -17,7 +17,7 @@ pub fn developer_folders() -> Vec<Utf8PathBuf> {
     for app in parents.iter().flat_map(|parent| probe::children(parent, "Xcode")) {
         // Xcode's tools want the app's real path, and CI images have several links to each.
         if !app.is_symlink() {
-            folders.push(app.join("Contents").join("Developer"));
+            folders.push(developer_folder(&app));
         }
     }
     folders
@@ -28,6 +28,11 @@ pub fn version(xcode: &Utf8Path) -> Option<Dotted> {
     let contents = if is_app(xcode) { &xcode.join("Contents") } else { xcode.parent()? };
     let plist = property_list::read(std::fs::File::open(contents.join("version.plist")).ok()?).ok()?;
     plist.get("CFBundleShortVersionString")?.as_string()?.parse().ok()
+}
+
+/// `xcode` is the app, or that folder already.
+pub fn developer_folder(xcode: &Utf8Path) -> Utf8PathBuf {
+    if is_app(xcode) { xcode.join("Contents").join("Developer") } else { xcode.to_owned() }
 }
 
 fn is_app(path: &Utf8Path) -> bool {

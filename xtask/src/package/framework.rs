@@ -39,8 +39,9 @@ pub struct Identity {
 impl Identity {
     pub fn new(name: &Name, release: &Release, packaging: &Packaging) -> Self {
         let id_prefix = packaging.bundle_id_prefix.as_ref().map_or(format!("org.{name}"), ToString::to_string);
-        // The App Store takes three integers, so `-p1` cannot be spelt.
-        Self { id_prefix, version: release.ordered().to_string() }
+        // The App Store takes three integers, so neither `-p1` nor `-rc1` can be spelt.
+        let semver::Version { major, minor, patch, .. } = release.ordered();
+        Self { id_prefix, version: format!("{major}.{minor}.{patch}") }
     }
 }
 

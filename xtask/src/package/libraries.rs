@@ -3,14 +3,18 @@
 use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 
+use super::file_names;
 use super::{Assembled, Inputs, aar, apple, dll, sign::Rules};
 use crate::{
+    formats::binary::pe::version_resource::{self, Described},
+    formats::platform::Profile,
     formats::{
         archive::{Content, rel},
         binary::{edit::Renames, elf},
         platform::Os,
     },
     recipe::matrix::LibraryKind,
+    recipe::plan::Origin,
     store::built::Built,
 };
 
@@ -23,6 +27,8 @@ pub struct Library<'a> {
     pub original_name: &'a str,
     /// The file name that it ships under.
     pub name: String,
+    /// The one that `-l` looks for, which has no version.
+    name_to_link: String,
     /// What consumers call it: no `lib`, no extension and no debug postfix.
     pub bare_name: String,
 }
@@ -43,18 +49,6 @@ impl Library<'_> {
     pub fn linkable(&self, members: Vec<String>, own_name: Option<String>) -> Linkable {
         Linkable { index: self.index, bare_name: self.bare_name.clone(), kind: self.kind, members, own_name }
     }
-}
-
-/// `hello`, of `libhello.so.1`, `hello.dll` or `hello.framework`.
-pub fn bare_name(file_name: &str) -> &str {
-    if let Some(framework) = file_name.strip_suffix(".framework") {
-        return framework;
-    }
-    let stem = match file_name.split_once(".so.").or(file_name.rsplit_once('.')) {
-        Some((stem, _)) => stem,
-        None => file_name,
-    };
-    stem.strip_prefix("lib").filter(|rest| !rest.is_empty()).unwrap_or(stem)
 }
 
 /// Adds each of the target's libraries to the archive.
@@ -85,6 +79,12 @@ pub fn place(inputs: &Inputs<'_>, out: &mut Assembled) -> Result<Vec<Linkable>> 
         out.members.push(linkable.members.clone());
         placed.push(linkable);
     }
+    for library in libraries.iter().filter(|library| library.name_to_link != library.name && target.os.is_desktop()) {
+        let path = rel(format!("lib/{}", library.name_to_link))?;
+        if out.entries.get(path.as_str()).is_none() {
+            out.entries.add(path, Content::Link(library.name.clone()))?;
+        }
+    }
     Ok(placed)
 }
 
@@ -95,19 +95,15 @@ fn library<'a>(inputs: &Inputs<'a>, index: usize) -> Result<Library<'a>> {
     let original_name = built.first().and_then(|built| built.file.file_name());
     let original_name =
         original_name.with_context(|| format!("library {} of {} was not built", index + 1, inputs.target.name))?;
-    let mut name = planned.name.as_ref().map_or_else(|| default_name(original_name), ToString::to_string);
-    let bare_name = bare_name(&name).to_owned();
+    let mut name = file_names::shipped(planned.name.as_deref(), original_name, planned.kind, inputs.target.os);
+    let bare_name = file_names::bare_name(&name).to_owned();
     let end_of_stem = name.rfind('.').unwrap_or(name.len());
     name.insert_str(end_of_stem, &inputs.postfix());
-    Ok(Library { index, kind: planned.kind, built, original_name, name, bare_name })
-}
-
-/// Bazel marks an `alwayslink` archive with `.lo`, which no linker looks for.
-fn default_name(original_name: &str) -> String {
-    match original_name.strip_suffix(".lo") {
-        Some(stem) => format!("{stem}.a"),
-        None => original_name.replace(".lo.lib", ".lib"),
+    let name_to_link = file_names::unversioned(&name).unwrap_or(&name).to_owned();
+    if let Some(version) = &planned.soversion {
+        name = file_names::versioned(&name, version, inputs.target.os);
     }
+    Ok(Library { index, kind: planned.kind, built, original_name, name, name_to_link, bare_name })
 }
 
 fn elf_or_static(
@@ -168,6 +164,7 @@ fn windows(inputs: &Inputs<'_>, library: &Library<'_>, renames: &Renames, out: &
     };
     let dll = with_renamed_dlls(inputs, &built.file, library.original_name, renames, &mut out.warnings)?;
 
+    let dll = with_version(inputs, library, dll)?;
     let dll_path = format!("bin/{name}");
     out.entries.add(rel(&dll_path)?, dll)?;
     let mut members = vec![dll_path];
@@ -177,6 +174,24 @@ fn windows(inputs: &Inputs<'_>, library: &Library<'_>, renames: &Renames, out: &
         members.push(path);
     }
     Ok(library.linkable(members, None))
+}
+
+/// A prebuilt DLL stays as its maker described it.
+fn with_version(inputs: &Inputs<'_>, library: &Library<'_>, dll: Content) -> Result<Content> {
+    let (Content::File(file), Origin::Bazel { .. }) = (&dll, &inputs.target.libraries[library.index].origin) else {
+        return Ok(dll);
+    };
+    let plan = inputs.plan;
+    let described = Described {
+        product: &plan.name,
+        description: plan.description.as_deref().unwrap_or(&plan.name).trim(),
+        file_name: &library.name,
+        release: &plan.release,
+        is_debug: plan.profile == Profile::Debug,
+    };
+    let copy = inputs.scratch.join("versioned").join(&library.name);
+    let is_added = version_resource::add(file, &described, &copy).context("cannot give it a version resource")?;
+    Ok(if is_added { Content::File(copy) } else { dll })
 }
 
 /// A DLL or an import library, with the new name of each DLL that it mentions.
@@ -194,23 +209,4 @@ fn with_renamed_dlls(
     let is_signed_later = !Rules::of_target(inputs.plan, inputs.target).is_empty();
     let mut warn = |warning| warnings.extend((!is_signed_later).then_some(warning));
     dll::rename(&content, name, renames, inputs.scratch, &mut warn)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_bare_name_has_no_prefix_extension_or_version() {
-        for name in ["libhello.so", "libhello.so.1.2", "hello.dll", "libhello.a", "hello.framework", "hello"] {
-            assert_eq!(bare_name(name), "hello", "{name}");
-        }
-        assert_eq!(bare_name("libhello.framework"), "libhello");
-        assert_eq!(bare_name("lib.so"), "lib");
-    }
-
-    #[test]
-    fn an_alwayslink_archive_gets_the_usual_extension() {
-        assert_eq!(["liba.lo", "a.lo.lib", "liba.so"].map(default_name), ["liba.a", "a.lib", "liba.so"]);
-    }
 }

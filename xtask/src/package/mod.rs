@@ -9,6 +9,7 @@ pub mod bundle;
 mod consumers;
 pub mod debug;
 pub mod dll;
+mod file_names;
 pub mod framework;
 pub mod header_check;
 pub mod headers;
@@ -24,7 +25,7 @@ use camino::Utf8Path;
 
 pub use self::{
     assemble::{Assembled, Inputs, assemble, license_file},
-    libraries::bare_name,
+    file_names::bare_name,
     notices::NOTICES,
 };
 use crate::{

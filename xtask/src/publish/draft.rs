@@ -245,7 +245,7 @@ pub(super) fn fields(job: &Job, notes: &str, target_commitish: Option<&str>) -> 
         "name": format!("{} {}", manifest.name, manifest.release),
         "body": notes,
         "draft": true,
-        "prerelease": false,
+        "prerelease": manifest.release.upstream.is_prerelease(),
     });
     if let Some(commit) = target_commitish {
         fields["target_commitish"] = commit.into();

@@ -62,14 +62,16 @@ impl History {
         self.0.iter().map(|(_, remote)| remote).filter(move |remote| remote.draft && remote.tag_name == tag)
     }
 
-    /// The highest published release below `release`.
+    /// The highest published release below `release`. A full release follows the last full one.
     pub(super) fn previous(&self, release: &Release) -> Option<&(Release, RemoteRelease)> {
-        self.published_beside(release).rfind(|(number, _)| number < release)
+        let counts = |other: &Release| release.upstream.is_prerelease() || !other.upstream.is_prerelease();
+        self.published_beside(release).rfind(|(number, _)| number < release && counts(number))
     }
 
     /// A prerelease cannot be latest, so a higher one does not stand in the way.
     pub(super) fn would_be_latest(&self, release: &Release) -> bool {
-        self.published_beside(release).all(|(number, remote)| remote.prerelease || number <= release)
+        !release.upstream.is_prerelease()
+            && self.published_beside(release).all(|(number, remote)| remote.prerelease || number <= release)
     }
 
     /// Those that `release` is ordered among. Someone's nightly `20250814` is no release of a project at 2.19.0.

@@ -74,7 +74,8 @@ fn introduction(Manifest { name, release, targets, .. }: &Manifest) -> String {
         0 => format!("{} {release}.", plain(&**name)),
         revision => format!("{} {}, revision {revision}.", plain(&**name), release.upstream),
     }];
-    lines.push(format!("Where a version must be three plain numbers, this release is {}.", release.ordered()));
+    let form = if release.upstream.is_prerelease() { "SemVer" } else { "three plain numbers" };
+    lines.push(format!("Where a version must be {form}, this release is {}.", release.ordered()));
     if let Some(source) = targets.first().map(|target| &target.source) {
         lines.push(match &source.id {
             SourceId::Archive { url, sha256 } => format!("\nBuilt from {} (SHA-256 `{sha256}`).", plain(url)),

@@ -121,20 +121,22 @@ pub fn export(url: &str, commit: &str, downloads: &Downloads) -> Result<Utf8Path
         .with_context(|| format!("cannot fetch commit {commit} of {shown}"))?;
     let sha256 = Sha256::of_file(&tar)?;
     let path = folder.join(sha256.to_string());
-    fs_err::rename(&tar, &path)?;
+    files::rename(&tar, &path)?;
     files::write(&hash_file, sha256.to_string())?;
     Ok(path)
 }
 
 /// The file that holds the hash of a commit's tar.
 fn tar_hash_file(commit: &str, downloads: &Downloads) -> Utf8PathBuf {
-    downloads.cache.path(Area::Downloads).join(format!("{commit}.commit"))
+    downloads.cache.path(Area::Downloads).join(format!("{commit}.files"))
 }
 
 fn fetch(url: &str, commit: &str, clone: &Utf8Path, tar: &Utf8Path) -> Result<()> {
     let sh = Shell::new()?;
     sh.set_var("GIT_DIR", clone);
     run(cmd!(sh, "git init --quiet --bare"))?;
+    // A project may leave its Bazel files out of its archives.
+    files::write(&clone.join("info").join("attributes"), "* -export-ignore\n")?;
     run(cmd!(sh, "git fetch --quiet --no-tags --depth=1 -- {url} {commit}"))?;
     run(cmd!(sh, "git -c core.autocrlf=false -c core.eol=lf archive --format=tar --prefix=source/ -o {tar} {commit}"))?;
     Ok(())

@@ -24,6 +24,11 @@ impl Resolved {
     pub fn key(&self) -> Result<String> {
         self.origin.key()
     }
+
+    /// Puts its untouched files into a new folder, and returns their top.
+    pub fn unpack(&self, into: &Utf8Path, downloads: &Downloads) -> Result<Utf8PathBuf> {
+        Ok(self.origin.copy(into, downloads)?.root)
+    }
 }
 
 /// Finds out what a source holds. A pinned archive is not downloaded for this.

@@ -101,7 +101,7 @@ impl Tree {
         }
         self.state.save_ledger()?;
         self.state.save_index()?;
-        Ok(fs_err::rename(&copy.root, self.state.root())?)
+        Ok(files::rename(&copy.root, self.state.root())?)
     }
 
     /// Follows a folder or a branch that has changed, touching only the files that did.
@@ -167,7 +167,7 @@ impl Tree {
             files::remove(&file)?;
         }
         content::make_parent(&file)?;
-        Ok(fs_err::rename(&finished, &file)?)
+        Ok(files::rename(&finished, &file)?)
     }
 
     /// Also removes the folders that this leaves empty.

@@ -11,6 +11,7 @@ use reqwest::{StatusCode, Url};
 
 use crate::{
     store::cache::{Area, Cache},
+    util::progress::Silent,
     util::{
         digest::{Hashing, Sha256},
         files::{self, Lock},
@@ -34,7 +35,7 @@ pub struct Downloads<'a> {
 }
 
 /// Why one URL did not give the file.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Failure {
     /// Another try may work.
     Temporary(String),
@@ -70,7 +71,7 @@ impl Downloads<'_> {
         }
         let partial = path.with_extension("part");
         let _temporary = interrupt::CleanupLock::acquire().remove_on_interrupt(&partial);
-        let outcome = self.try_all(&usable, sha256, &partial).and_then(|()| Ok(fs_err::rename(&partial, &path)?));
+        let outcome = self.try_all(&usable, sha256, &partial).and_then(|()| Ok(files::rename(&partial, &path)?));
         files::remove(&partial)?;
         outcome.map(|()| path)
     }
@@ -136,6 +137,37 @@ impl Downloads<'_> {
         }
         Ok(Some(Failure::Permanent(format!("it is larger than the limit of {}", text::size(MAX_BYTES)))))
     }
+}
+
+/// Up to `limit` bytes from the start of what a URL names. Nothing is kept.
+pub fn beginning(url: &str, limit: usize) -> Result<Vec<u8>> {
+    let read = async |url: Url| {
+        let mut bytes = Vec::new();
+        if let (Ok(path), "file") = (url.to_file_path(), url.scheme()) {
+            return std::fs::read(path).map_err(|error| Failure::Permanent(error.to_string()));
+        }
+        let client = client().map_err(|error| Failure::Permanent(format!("{error:#}")))?;
+        let mut response = client.get(url).send().await.map_err(Failure::of_connection)?;
+        if !response.status().is_success() {
+            return Err(Failure::of_status(response.status()));
+        }
+        while bytes.len() < limit
+            && let Some(chunk) = response.chunk().await.map_err(Failure::of_connection)?
+        {
+            bytes.extend(chunk);
+        }
+        Ok(bytes)
+    };
+    let parsed = Url::parse(url).map_err(|error| Failure::Permanent(error.to_string()));
+    RETRY.run(&Silent, || match parsed.clone().and_then(|url| block_on(read(url))) {
+        Ok(bytes) => Ok(bytes.into_iter().take(limit).collect()),
+        Err(failure) => bail!(retry::Failure {
+            cause: format!("cannot read {}: {}", redact(url), failure.describe()),
+            advice: "check the version, the network and HTTPS_PROXY".to_owned(),
+            again: if matches!(failure, Failure::Temporary(_)) { Again::Soon } else { Again::Never },
+            status: None,
+        }),
+    })
 }
 
 /// Writes the file that a `file:` URL names to `file`. `None` if that worked.

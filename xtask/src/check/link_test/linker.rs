@@ -5,6 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use xshell::Shell;
 
 use crate::{
+    formats::platform::Cpu,
     formats::platform::Os,
     host::sysroot::CrossClang,
     recipe::{
@@ -34,7 +35,9 @@ pub struct Linker {
 impl Linker {
     /// `None` unless Slipway knows how to call the target's compiler outside Bazel. Programs go into `folder`.
     pub fn of(target: &TargetPlan, folder: &Utf8Path) -> Result<Option<Self>> {
-        let cross = CrossClang::of(target)?;
+        let mut sysroots = target.invocations.iter().filter_map(|invocation| invocation.sysroot);
+        let sysroot = sysroots.find(|sysroot| Some(sysroot.cpu()) == Cpu::host()).or(target.sysroot());
+        let cross = sysroot.map(|sysroot| CrossClang::new(sysroot, target)).transpose()?;
         let is_hosts_own = matches!(target.compiler, Compiler::Gcc | Compiler::Clang)
             && target.os == Os::Linux
             && target.os.runs_here(&target.archs);

@@ -104,8 +104,9 @@ pub fn run(
 }
 
 fn unpack(entries: &Entries, root: &Utf8Path) -> Result<()> {
-    for (path, content) in entries.iter() {
-        if matches!(content, Content::File(_) | Content::Bytes(_)) {
+    for (path, _) in entries.iter() {
+        // A link becomes a copy, which any host can make.
+        if let Some(content @ (Content::File(_) | Content::Bytes(_))) = entries.follow(path) {
             files::write(&path.under(root), content.read()?)?;
         }
     }
@@ -135,11 +136,17 @@ fn source_for(linker: &Linker, package: &Package, archive: &Archive<'_>, scratch
 
 /// The package's flags, and what makes the linker take all of its library though the program calls nothing.
 fn link_args(package: &Package, all: &[Package], os: Os) -> Result<Vec<String>> {
-    let asks_for_whole = |word: &String| word.starts_with("-Wl,--whole-archive,");
+    let asks_for_whole =
+        |word: &String| word.starts_with("-Wl,--whole-archive,") || word.starts_with("-Wl,-force_load,");
     let mut args = package.cflags.clone();
     if let Some(archive) = package.static_library() {
         if !package.libs.iter().any(asks_for_whole) {
-            args.extend(["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"].map(str::to_owned));
+            let whole: &[&str] = if os.is_apple() {
+                &["-force_load", archive]
+            } else {
+                &["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"]
+            };
+            args.extend(whole.iter().map(ToString::to_string));
         }
     } else if os == Os::Linux {
         args.push("-Wl,--no-as-needed".to_owned());

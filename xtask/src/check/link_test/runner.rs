@@ -38,7 +38,12 @@ impl Runner {
         let runner = match (&linker.cross, target.os) {
             (None, _) => Ok(Self::with_libraries(Vec::new(), root.join("lib").into_string())),
             (Some(cross), Os::Windows) => Self::wine(cross, root, &tools_folder()?),
-            (Some(cross), Os::Linux | Os::Android | Os::Macos | Os::Ios) => Self::sysroots_loader(cross, root),
+            (Some(cross), Os::Linux | Os::Android) => Self::sysroots_loader(cross, root),
+            (Some(cross), Os::Macos | Os::Ios) if target.os.runs_here(&[cross.sysroot.cpu().into()]) => Ok(Self {
+                launcher: Vec::new(),
+                env: vec![(target.os.loader_variable(), root.join("lib").into_string())],
+            }),
+            (Some(_), Os::Macos | Os::Ios) => Err("only a Mac with that processor can run it".to_owned()),
         };
         Ok(match runner {
             Ok(runner) => runner.run(control)?.map(|()| runner).map_err(|how| format!("even an empty program {how}")),

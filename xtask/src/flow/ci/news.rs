@@ -10,12 +10,12 @@ use crate::{
 
 /// Newest first, each with one of its tags. Fails if no tag names a version, since news would then go unseen.
 pub(super) fn new_releases(upstream: &UpstreamSpec, tags: &[String]) -> Result<Vec<(Upstream, String)>> {
-    // Release candidates name no version, and so are left out.
     let mut releases: Vec<(Upstream, String)> =
         tags.iter().filter_map(|tag| Some((upstream.version_of(tag)?, tag.clone()))).collect();
     if releases.is_empty() {
         return Err(usage(none_understood(upstream, tags)));
     }
+    releases.retain(|(version, _)| !version.is_prerelease());
     // Of `v1.3` and `v1.3.0`, the longer stays.
     releases.sort_by(|a, b| b.cmp(a));
     releases.dedup_by(|a, b| a.0.semver() == b.0.semver());
@@ -43,7 +43,7 @@ fn none_understood(upstream: &UpstreamSpec, tags: &[String]) -> String {
 fn is_newer(version: &Upstream, listed: &[&Upstream]) -> bool {
     let alike = || listed.iter().filter(|other| other.is_numbered_like(version));
     let highest = alike().filter(|other| is_in_line_of(version, other)).max().or(alike().max());
-    highest.is_none_or(|highest| version.semver() > highest.semver())
+    highest.is_none_or(|highest| version.precedence() > highest.precedence())
 }
 
 /// A line is the versions that differ only from this one's last number on: 2.19.x, or 20250814.x. Dates have none.

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
+use super::system_check;
 use super::{
     build_tree::{self, BuildTree},
     java, locate,
@@ -142,6 +143,7 @@ fn analyse_target(build_tree: &mut BuildTree<'_>, target: &TargetPlan) -> Result
         let job = build_tree::job(plan, target, index, &invocation);
         progress.step(&format!("{}: analysing", job.title));
         has_cc_library |= analyse_job(build_tree, target, &job)?;
+        system_check::run(build_tree, target, &job)?;
         first.get_or_insert(invocation.clone());
         if plan.packaging.notices || has_cc_library {
             linked.extend(build_tree.session()?.linked(&job)?);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::bail;
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 
@@ -79,7 +80,11 @@ impl<'a> BuildTree<'a> {
     /// For the version of Bazel that will read them, which need not be the pinned one.
     pub fn generated(&mut self) -> Result<Generated> {
         let bazel = self.session()?.launcher.version.clone();
-        Ok(Generated { tree: self.work_tree.path().to_owned(), bazel })
+        Ok(Generated {
+            tree: self.work_tree.path().to_owned(),
+            bazel,
+            is_remote: self.options.remote_executor.is_some(),
+        })
     }
 
     pub fn output_base(&self) -> Utf8PathBuf {
@@ -106,6 +111,12 @@ impl<'a> BuildTree<'a> {
         if let Some(sysroot) = planned.sysroot {
             let generated = self.generated()?;
             let headers = outside_headers::allow(&mut invocation, &self.output_base())?;
+            if let Some(outside) = headers.first().filter(|_| generated.is_remote) {
+                bail!(
+                    "a flag names `{outside}`, which no worker of --remote-executor has; put it into the source with a \
+                     patch, or build here"
+                );
+            }
             for (name, folder) in generated.write_toolchain(target, sysroot, &headers)? {
                 invocation.repositories.insert(name.parse().map_err(anyhow::Error::msg)?, folder);
             }

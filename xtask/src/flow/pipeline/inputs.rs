@@ -63,6 +63,10 @@ pub fn settings(plan: &Plan, target: &TargetPlan) -> Result<BTreeMap<Setting, Sh
     if !aars.is_empty() {
         settings.insert(Setting::key("aar"), Sha256::of_value(&aars)?);
     }
+    let soversions = Vec::from_iter(target.libraries.iter().map(|library| &library.soversion));
+    if soversions.iter().any(|version| version.is_some()) {
+        settings.insert(Setting::key("soversion"), Sha256::of_value(&soversions)?);
+    }
     // These two count only where they are used, so that a record from before them stays current.
     if target.operators != Operators::default() {
         settings.insert(Setting::key("models"), Sha256::of_value(&target.operators)?);
@@ -238,6 +242,7 @@ impl<'a> Hasher<'a> {
 pub fn unwatched(invocation: &Invocation) -> Result<BTreeSet<Utf8PathBuf>> {
     let mut paths = outside_headers::of(invocation)?;
     paths.extend(bazel::linker_paths(invocation));
+    paths.extend(invocation.sdk.clone());
     paths.extend(invocation.project_paths.named().filter(|path| path.exists()).map(Utf8Path::to_owned));
     Ok(paths)
 }

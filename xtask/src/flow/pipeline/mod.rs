@@ -22,6 +22,7 @@ mod prebuilt;
 mod prepare;
 mod results;
 mod summary;
+mod system_check;
 mod system_headers;
 mod trial;
 

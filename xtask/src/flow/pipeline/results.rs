@@ -65,7 +65,7 @@ impl ResultCache {
         let entry = self.entry(key);
         let index = Index { made: relocate(made, staged, "".into()), hashes: hash_all(staged)? };
         files::remove(&entry)?;
-        fs_err::rename(staged, &entry)?;
+        files::rename(staged, &entry)?;
         files::write(&entry.with_extension("json"), serde_json::to_vec(&index)?)?;
         Ok(relocate(index.made, "".into(), &entry))
     }

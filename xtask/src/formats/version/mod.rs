@@ -7,7 +7,7 @@ use std::{cmp::Ordering, fmt, str::FromStr, sync::LazyLock};
 use regex::Regex;
 use semver::{Version, VersionReq};
 
-pub use self::upstream::{MAX_COMPONENT, Scheme, Upstream};
+pub use self::upstream::{MAX_COMPONENT, Scheme, Stage, Upstream};
 use crate::util::keywords::written_as_text;
 
 /// The highest `-pN`: [`Release::ordered`] gives the revision two digits.
@@ -21,17 +21,28 @@ pub struct Release {
 }
 
 impl Release {
-    /// Three plain numbers that sort as releases do: 2.19.0 is 2.19.100 and 2.19.0-p3 is 2.19.103.
+    /// A SemVer that sorts as releases do: 2.19.0 is 2.19.100, 2.19.0-p3 is 2.19.103, and 33.0-rc1 is 33.0.100-rc.100.
     pub fn ordered(&self) -> Version {
-        let Version { major, minor, patch, .. } = *self.upstream.semver();
-        Version::new(major, minor, (patch + 1) * 100 + u64::from(self.revision))
+        let (&Version { major, minor, patch, .. }, stage) = self.upstream.precedence();
+        let first = Version::new(major, minor, (patch + 1) * 100);
+        match stage {
+            Stage::Final => Version { patch: first.patch + u64::from(self.revision), ..first },
+            Stage::Prerelease { name, number } => {
+                let pre = format!("{name}.{}", number * 100 + self.revision);
+                Version { pre: pre.parse().expect("it is a word and a number"), ..first }
+            }
+        }
     }
 
     /// The nearest that SemVer can spell: 2025-08-12-p1 is 2025.8.12-p1. SemVer sorts it below 2025.8.12.
     pub fn spelt_as_semver(&self) -> String {
+        let upstream = match self.upstream.precedence() {
+            (numbers, Stage::Final) => numbers.to_string(),
+            (numbers, Stage::Prerelease { name, number }) => format!("{numbers}-{name}.{number}"),
+        };
         match self.revision {
-            0 => self.upstream.semver().to_string(),
-            revision => format!("{}-p{revision}", self.upstream.semver()),
+            0 => upstream,
+            revision => format!("{upstream}-p{revision}"),
         }
     }
 }
@@ -204,6 +215,7 @@ mod tests {
     fn releases_and_their_plain_numbers_sort_alike() {
         for texts in [
             ["2.9.1", "2.9.1-p2", "2.9.1-p10", "2.9.2", "2.10.0"],
+            ["33.0-beta3", "33.0-rc1", "33.0-rc1-p10", "33.0-rc10", "33.0"],
             ["1.2.13-p99", "1.3", "1.3-p2", "1.3.1", "1.10"],
             ["2024-12-31-p99", "2025-08-05", "2025-08-05-p10", "2025-08-12", "2025-11-05"],
             ["20200225", "20200225-p99", "20200225.1", "20200225.10", "20210324.0"],
@@ -212,7 +224,7 @@ mod tests {
             assert!(releases.is_sorted_by(|a, b| a < b && a.ordered() < b.ordered()), "{texts:?}");
             assert_eq!(releases.map(|release| release.to_string()), texts);
         }
-        for bad in ["2.9.1-1", "2.9.1-p0", "2.9.1-p01", "2.9.1-p100", "2.9.1-rc1", "2025-08-p1", "2025-08-12-1"] {
+        for bad in ["2.9.1-1", "2.9.1-p0", "2.9.1-p01", "2.9.1-p100", "2.9.1-rc1-1", "2025-08-p1", "2025-08-12-1"] {
             assert!(bad.parse::<Release>().is_err(), "{bad}");
         }
     }

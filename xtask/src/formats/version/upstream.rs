@@ -7,30 +7,46 @@ use semver::Version;
 
 use crate::util::keywords::written_as_text;
 
-/// The highest of an upstream version's second and third numbers, so that `ordered` fits in 31 bits.
+/// The highest third number of an upstream version, so that `ordered` fits in 31 bits.
 pub const MAX_COMPONENT: u64 = 9_999_999;
-/// The first number may be a date, such as 20250814.
-const MAX_FIRST: u64 = 99_999_999;
+/// The others may be dates, such as 20250814.
+const MAX_DATE: u64 = 99_999_999;
 const MAX_DIGITS: usize = 8;
 
 static DOTTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]+(\.[0-9]+){0,2}$"));
 static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$"));
+static PRERELEASE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)[-.]?(alpha|beta|pre|rc)[-.]?([0-9]{0,6})$"));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are constant")
 }
 
-/// One to three numbers with dots between, or a date: `2.19.0`, `1.3`, `20250814.1`, `2025-08-12`.
+/// One to three numbers with dots between, or a date: `2.19.0`, `1.3`, `20250814.1`, `2025-08-12`. A prerelease has a
+/// suffix, as in `33.0-rc1`.
 ///
 /// Versions sort by their numbers. `1.3` and `1.3.0` name different files and tags, so they are not equal.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Upstream {
     numbers: Version,
+    stage: Stage,
+    /// Up to the suffix.
     spelling: String,
+    suffix: String,
+}
+
+/// A prerelease comes before its release.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Stage {
+    /// `name` is `alpha`, `beta`, `pre` or `rc`.
+    Prerelease {
+        name: String,
+        number: u32,
+    },
+    Final,
 }
 
 /// How a project numbers its versions. Numbers of different schemes say nothing of which is newer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scheme {
     /// `58`
     Count,
@@ -48,6 +64,15 @@ impl Upstream {
     /// Its numbers, with 0 for any that it lacks: 2025-08-12 is 2025.8.12, and 1.3 is 1.3.0.
     pub fn semver(&self) -> &Version {
         &self.numbers
+    }
+
+    /// What it sorts by.
+    pub fn precedence(&self) -> (&Version, &Stage) {
+        (&self.numbers, &self.stage)
+    }
+
+    pub fn is_prerelease(&self) -> bool {
+        self.stage != Stage::Final
     }
 
     /// The numbers that it is spelt with.
@@ -84,7 +109,7 @@ impl Upstream {
 
 impl fmt::Display for Upstream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.spelling)
+        f.pad(&format!("{}{}", self.spelling, self.suffix))
     }
 }
 
@@ -92,15 +117,23 @@ impl FromStr for Upstream {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let spelling = text.trim().strip_prefix(['v', 'V']).unwrap_or(text.trim());
+        let whole = text.trim().strip_prefix(['v', 'V']).unwrap_or(text.trim());
+        let (stage, suffix) = match PRERELEASE.captures(whole) {
+            None => (Stage::Final, String::new()),
+            Some(found) => {
+                let (name, number) = (found[1].to_lowercase(), found[2].parse().unwrap_or(0));
+                (Stage::Prerelease { name, number }, found[0].to_owned())
+            }
+        };
+        let spelling = &whole[..whole.len() - suffix.len()];
         if !DOTTED.is_match(spelling) && !DATE.is_match(spelling) {
             return Err(format!(
-                "`{text}` is not an upstream version; write up to three numbers or a date, as in 2.19.0 or 2025-08-12"
+                "`{text}` is not an upstream version; write up to three numbers or a date, as in 2.19.0, 33.0-rc1 or 2025-08-12"
             ));
         }
         let mut numbers = [0; 3];
         for (place, digits) in spelling.split(['.', '-']).enumerate() {
-            let limit = if place == 0 { MAX_FIRST } else { MAX_COMPONENT };
+            let limit = if place < 2 { MAX_DATE } else { MAX_COMPONENT };
             numbers[place] = digits
                 .parse()
                 .ok()
@@ -108,7 +141,7 @@ impl FromStr for Upstream {
                 .ok_or_else(|| format!("`{text}` has a number above the limit of {limit}; use a smaller one"))?;
         }
         let [major, minor, patch] = numbers;
-        Ok(Self { numbers: Version::new(major, minor, patch), spelling: spelling.to_owned() })
+        Ok(Self { numbers: Version::new(major, minor, patch), stage, spelling: spelling.to_owned(), suffix })
     }
 }
 
@@ -127,6 +160,10 @@ mod tests {
         for (spelling, numbers, scheme) in [
             ("2.19.0", "2.19.0", Scheme::Dotted),
             ("1.10", "1.10.0", Scheme::Dotted),
+            ("0.20260211.0", "0.20260211.0", Scheme::Dotted),
+            ("33.0-rc1", "33.0.0", Scheme::Dotted),
+            ("1.2.0rc2", "1.2.0", Scheme::Dotted),
+            ("20250814.rc1", "20250814.0.0", Scheme::CompactDate),
             ("58", "58.0.0", Scheme::Count),
             ("2024.01.09", "2024.1.9", Scheme::Year),
             ("2025-08-12", "2025.8.12", Scheme::DashedDate),
@@ -140,9 +177,9 @@ mod tests {
     }
 
     #[test]
-    fn candidates_impossible_dates_and_huge_numbers_are_refused() {
-        let malformed = ["", "1.", "1..2", "1.2.3.4", "+1", "20250814.rc1", "1.2.0rc1", "1-2-3", "２.1"];
-        let out_of_range = ["2025-13-01", "2025-08-32", "2025-8-12", "100000000", "1.10000000", "1.000000001"];
+    fn unknown_suffixes_impossible_dates_and_huge_numbers_are_refused() {
+        let malformed = ["", "1.", "1..2", "1.2.3.4", "+1", "rc1", "1.2.0-nightly", "1-2-3", "２.1"];
+        let out_of_range = ["2025-13-01", "2025-08-32", "2025-8-12", "100000000", "1.1.10000000", "1.000000001"];
         for bad in malformed.into_iter().chain(out_of_range) {
             assert!(bad.parse::<Upstream>().is_err(), "{bad}");
         }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{gnu, ndk, xcode};
+use super::{apple, gnu, ndk};
 use crate::{
     host::{self, probe},
     recipe::{
@@ -22,6 +22,11 @@ pub struct CrossClang {
     /// For C++, after `compile_args`.
     pub cxx_args: Vec<String>,
     pub link_args: Vec<String>,
+    /// How clang is to change the options that BUILD files give it, when it compiles and when it links.
+    pub compile_edits: String,
+    pub link_edits: String,
+    /// The program in `bin` that makes static libraries.
+    pub archiver: &'static str,
     /// The libraries that any C++ code may need. They end the link.
     pub runtime_libraries: Vec<String>,
     /// In their place, for a library with a C++ API and for its callers, which must all have one runtime.
@@ -33,13 +38,18 @@ pub struct CrossClang {
 impl CrossClang {
     /// With the target's compiler. The sysroot must be installed.
     pub fn new(sysroot: Sysroot, target: &TargetPlan) -> Result<Self> {
-        let bin = compiler_folder(target)
-            .with_context(|| format!("{} is not installed; run `slipway setup`", target.compiler))?;
+        let bin = || {
+            compiler_folder(target)
+                .with_context(|| format!("{} is not installed; run `slipway setup`", target.compiler))
+        };
         match sysroot {
-            Sysroot::Glibc { .. } => gnu::glibc(sysroot, &bin),
-            Sysroot::Mingw => gnu::mingw(&bin),
-            Sysroot::Ndk { cpu, api_level } => Ok(ndk::clang(cpu, api_level, &bin)),
-            Sysroot::MacosSdk { cpu } => xcode::clang(cpu),
+            Sysroot::Glibc { .. } => gnu::glibc(sysroot, &bin()?),
+            Sysroot::Mingw => gnu::mingw(&bin()?),
+            Sysroot::Ndk { cpu, api_level } => Ok(ndk::clang(cpu, api_level, &bin()?)),
+            Sysroot::Apple(slice) => match target.sdk_of(sysroot) {
+                Some(sdk) => Ok(apple::with_llvm(slice, &bin()?, sdk)),
+                None => apple::with_xcode(slice, target.tool_path(Tool::Xcode)),
+            },
         }
     }
 
@@ -59,6 +69,9 @@ impl CrossClang {
             compile_args: args.clone(),
             cxx_args: Vec::new(),
             link_args: args,
+            compile_edits: String::new(),
+            link_edits: String::new(),
+            archiver: "llvm-ar",
             runtime_libraries: Vec::new(),
             shared_runtime: Vec::new(),
             library_folders: Vec::new(),
@@ -67,9 +80,10 @@ impl CrossClang {
 
     /// Links with the lld beside clang, and reads no configuration file that a distribution has put there.
     pub(super) fn with_lld(mut self) -> Self {
+        let linker = if self.sysroot.os().is_apple() { "ld64.lld" } else { "ld.lld" };
         self.compile_args.push("--no-default-config".to_owned());
         self.link_args.extend(words(&["--no-default-config", "-fuse-ld=lld"]));
-        self.link_args.push(format!("--ld-path={}", self.bin.join("ld.lld")));
+        self.link_args.push(format!("--ld-path={}", self.bin.join(linker)));
         self
     }
 

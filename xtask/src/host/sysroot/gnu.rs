@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::visual_cxx;
 use super::{
     clang::{CrossClang, words},
     shared_runtime,
@@ -50,6 +51,10 @@ pub fn mingw(bin: &Utf8Path) -> Result<CrossClang> {
     clang.cxx_args = gcc.cxx_args();
     clang.link_args.extend([format!("-B{}", gcc.folder), format!("-L{}", gcc.folder)]);
     clang.link_args.push("-Wl,--no-insert-timestamp".to_owned());
+    let (overlay, any_case) = (clang.root.join(visual_cxx::OVERLAY), visual_cxx::ANY_CASE);
+    clang.compile_args.extend([format!("-ivfsoverlay{overlay}"), format!("-idirafter{any_case}")]);
+    clang.link_args.extend([format!("-Wl,-Xlink=-vfsoverlay:{overlay}"), format!("-Wl,-Xlink=-libpath:{any_case}")]);
+    (clang.compile_edits, clang.link_edits) = (visual_cxx::compiler_edits(), visual_cxx::linker_edits());
     clang.runtime_libraries = words(&["-static", "-lstdc++", "-lpthread"]);
     let shared = clang.root.join(shared_runtime::FOLDER);
     let imports = ["libstdc++.dll.a", "libpthread.dll.a", "libgcc_s.a"].map(|name| shared.join(name).into_string());

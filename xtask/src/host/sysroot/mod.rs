@@ -1,5 +1,6 @@
 //! The system headers, C library and C++ library that `toolchain: generated` compiles against.
 
+mod apple;
 mod clang;
 mod gnu;
 mod ndk;
@@ -7,12 +8,13 @@ mod packages;
 mod shared_runtime;
 mod supplement;
 mod unpack;
-mod xcode;
+pub mod visual_cxx;
 
 use anyhow::{Context, Result, anyhow};
 use camino::Utf8PathBuf;
 
 pub use self::{
+    apple::lack_of_sdk,
     clang::{CrossClang, compiler_folder},
     packages::identity,
     shared_runtime::is_callers_runtime,
@@ -21,6 +23,7 @@ use crate::{
     formats::platform::{Cpu, Os},
     recipe::plan::{Plan, Sysroot, TargetPlan},
     store::{built::Linked, cache::tools_folder, downloads::Downloads},
+    util::files,
     util::files::{Lock, Scratch},
 };
 
@@ -85,7 +88,10 @@ pub fn install(sysroot: &Sysroot, downloads: &Downloads<'_>) -> Result<()> {
         shared_runtime::fit_to_glibc(&root, &gnu::Gcc::within(&root)?.folder, &version.version())
             .with_context(|| format!("cannot prepare the C++ library of the sysroot {sysroot}"))?;
     }
-    Ok(fs_err::rename(root, folder)?)
+    if *sysroot == Sysroot::Mingw {
+        visual_cxx::write_overlay(&root)?;
+    }
+    Ok(files::rename(root, folder)?)
 }
 
 /// The parts of the sysroot that are linked in, and whose licences ask for a notice.

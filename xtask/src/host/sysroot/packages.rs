@@ -13,7 +13,7 @@ const CHANNEL: &str = "https://conda.anaconda.org/conda-forge";
 const CHANNEL_SETTING: &str = "SLIPWAY_CONDA_FORGE";
 
 /// Raised when the same packages are installed in another way.
-const LAYOUT: &str = "5";
+const LAYOUT: &str = "6";
 
 pub(super) struct Package {
     pub path: &'static str,

@@ -7,7 +7,10 @@ mod cmake;
 mod cmake_system;
 mod pkg_config;
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
+use regex::Regex;
 
 use super::{Inputs, libraries::Linkable};
 use crate::{
@@ -34,10 +37,12 @@ pub(super) fn describe(
     entries: &mut Entries,
 ) -> Result<()> {
     let rules = inputs.rules();
+    let headers = entries.within("include").iter().map(|(_, header)| header.read()).collect::<Result<Vec<_>>>()?;
     let usage = |library: &Linkable| {
         let of_bazel = interfaces.iter().find(|interface| interface.library == library.index);
-        let Interface { defines, link_options, link_libraries, links_whole, .. } =
+        let Interface { mut defines, link_options, link_libraries, links_whole, .. } =
             of_bazel.cloned().unwrap_or_default();
+        defines.retain(|define| !serves_only_its_own_build(define, &headers));
         Usage {
             has_headers,
             whole_archive: links_whole.then(|| whole_archive(inputs.target.os, library)),
@@ -49,6 +54,20 @@ pub(super) fn describe(
     let usages: Vec<Usage> = libraries.iter().map(usage).collect();
     cmake::add(inputs, libraries, &usages, entries)?;
     pkg_config::add(inputs, libraries, &usages, entries)
+}
+
+/// A macro of a name that any project's configuration may use, and that no shipped header reads. In a consumer's
+/// build, `HAVE_CONFIG_H` would have its sources look for a `config.h`.
+fn serves_only_its_own_build(define: &str, headers: &[Vec<u8>]) -> bool {
+    static ANYONES: LazyLock<Regex> = LazyLock::new(|| {
+        let names = r"^((HAVE|HAS|USE|WITH|ENABLE|CONFIG|SIZEOF|PACKAGE|BUILD|BUILDING)_\w+|PACKAGE|VERSION|STDC_HEADERS|N?DEBUG)$";
+        Regex::new(names).expect("the pattern is constant")
+    });
+    let name = define.split(['=', '(']).next().unwrap_or(define);
+    let is_read = |header: &Vec<u8>| {
+        header.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').any(|word| word == name.as_bytes())
+    };
+    ANYONES.is_match(name) && !headers.iter().any(is_read)
 }
 
 fn whole_archive(os: Os, library: &Linkable) -> (&'static str, &'static str) {
@@ -107,5 +126,12 @@ mod tests {
         let both = [linkable(LibraryKind::Static, &[]), linkable(LibraryKind::Shared, &[])];
         assert_eq!(both.each_ref().map(|library| consumer_name(library, &both)), ["a_static", "a"]);
         assert_eq!(consumer_name(&both[0], &both[..1]), "a");
+    }
+
+    #[test]
+    fn a_configuration_macro_reaches_consumers_only_if_a_header_reads_it() {
+        let headers = [b"#if HAVE_SSL && Z_VERSION".to_vec()];
+        let defines = ["HAVE_CONFIG_H", "VERSION=\"1\"", "HAVE_SSL=1", "Z_STATIC", "_FILE_OFFSET_BITS=64"];
+        assert_eq!(defines.map(|it| serves_only_its_own_build(it, &headers)), [true, true, false, false, false]);
     }
 }

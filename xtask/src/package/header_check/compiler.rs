@@ -127,7 +127,7 @@ fn targets_own(target: &TargetPlan) -> Option<Command> {
         Compiler::Gcc | Compiler::Clang if target.os == Os::HOST => gnu(variable("CC")?.into(), Vec::new()),
         Compiler::Ndk => ndk_clang(variable("ANDROID_NDK_HOME")?.as_str().into(), target, arch),
         Compiler::Xcode => xcode_clang(variable("DEVELOPER_DIR")?, target.os, arch),
-        Compiler::Msvc => visual_cxx(arch.cpu),
+        Compiler::Msvc => chosen_visual_cxx(variable("BAZEL_VC")?.as_str().into(), arch.cpu),
         _ => None,
     }
 }
@@ -178,6 +178,16 @@ fn visual_cxx(cpu: Cpu) -> Option<Command> {
     let cl = find_msvc_tools::find_tool(cpu.as_str(), "cl.exe")?;
     let env = cl.env().into_iter().cloned().collect();
     Some(Command { program: cl.path().to_owned(), args: Vec::new(), cxx_args: Vec::new(), env, dialect: Dialect::Msvc })
+}
+
+/// The compiler and the headers of the `VC` folder that Bazel is given, with the Windows SDK's headers.
+fn chosen_visual_cxx(vc: &Utf8Path, cpu: Cpu) -> Option<Command> {
+    let (toolset, any) = (host::windows::toolset(vc)?, visual_cxx(cpu)?);
+    let searched = any.env.iter().find(|(name, _)| name == "INCLUDE")?;
+    let of_sdk = std::env::split_paths(&searched.1).filter(|folder| !folder.iter().any(|name| name == "MSVC"));
+    let folders = std::env::join_paths([toolset.join("include").into()].into_iter().chain(of_sdk)).ok()?;
+    let program = host::windows::compiler_in(&toolset, cpu).into();
+    Some(Command { program, env: vec![("INCLUDE".into(), folders)], ..any })
 }
 
 fn cxx_standard(target: &TargetPlan, dialect: Dialect) -> Option<String> {

@@ -99,6 +99,7 @@ impl Matrix {
     /// The version to build when none is named.
     pub fn default_version(&self) -> &Upstream {
         let upstream = &self.spec.upstream;
-        upstream.default.as_ref().or(upstream.versions.keys().max()).expect("a loaded matrix has a version")
+        let highest = upstream.versions.keys().max_by_key(|version| (!version.is_prerelease(), *version));
+        upstream.default.as_ref().or(highest).expect("a loaded matrix has a version")
     }
 }

@@ -76,7 +76,7 @@ pub struct UpstreamSpec {
     pub license: Option<String>,
     /// The licence text in the source. Default: LICENSE.
     pub license_file: Option<RelPath>,
-    /// The version to build when none is named. Default: the highest.
+    /// The version to build when none is named. Default: the highest that is no prerelease.
     pub default: Option<Upstream>,
     pub versions: IndexMap<Upstream, Pin>,
 }
@@ -153,8 +153,11 @@ pub struct Library {
     pub prebuilt: Option<Prebuilt>,
     #[serde(default)]
     pub kind: LibraryKind,
-    /// The file name to ship it under. Default: Bazel's.
+    /// The file name to ship it under, or a stem such as `snappy`, which each system spells its own way. Default: Bazel's.
     pub name: Option<Name>,
+    /// The version in a shared library's soname on Linux, and in its install name on macOS.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub soversion: Option<Dotted>,
     /// Symbols that it must export: C names, or C++ ones such as `re2::*`. `*` works. A `cc_library` exports only these.
     #[serde(default)]
     pub exports: Vec<String>,
@@ -198,6 +201,9 @@ pub struct Rule {
     pub compiler: Option<Compiler>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub toolchain: Option<Toolchain>,
+    /// The folder of an Apple SDK, relative to the matrix. A generated toolchain then uses it with LLVM, in place of Xcode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sdk: Option<String>,
     pub hosts: Option<OneOrMany<Os>>,
     /// The GitHub Actions runner, or `none` where no hosted one has the tools.
     pub runner: Option<String>,
@@ -326,7 +332,7 @@ keywords! {
     Toolchain, "toolchain" {
         /// Bazel's own, or the one that the upstream's files and `platforms` choose.
         Upstream = "upstream",
-        /// Slipway writes the toolchain and the platform, for LLVM and a sysroot that it installs, or for the NDK.
+        /// Slipway writes the toolchain and the platform, for LLVM and a sysroot that it installs, the NDK, or Xcode.
         Generated = "generated",
     }
 }

@@ -108,7 +108,7 @@ fn rule(rule: &Rule) -> Result<(), Fault> {
 fn toolchain(toolchain: Option<Toolchain>, compiler: Option<Compiler>) -> Result<(), Fault> {
     let agrees = toolchain != Some(Toolchain::Generated)
         || compiler.is_none_or(|it| matches!(it, Compiler::Llvm | Compiler::Ndk));
-    require(agrees, "compiler", "a generated toolchain uses LLVM, or the NDK on Android; remove this key")
+    require(agrees, "compiler", "a generated toolchain chooses its own compiler; remove this key")
 }
 
 fn require(sound: bool, key: &'static str, message: impl Display) -> Result<(), Fault> {
@@ -120,7 +120,7 @@ fn upstream(spec: &Spec) -> Result<(), Fault> {
     require(!versions.is_empty(), "versions", "there are no versions; add one")?;
     let mut by_numbers = BTreeMap::new();
     for version in versions.keys() {
-        if let Some(twin) = by_numbers.insert(version.semver(), version) {
+        if let Some(twin) = by_numbers.insert(version.precedence(), version) {
             return Err(("versions", format!("`{twin}` and `{version}` are the same version; remove one")));
         }
     }
@@ -239,6 +239,8 @@ fn library(os: Os, library: &Library) -> Result<(), Fault> {
         LibraryKind::Shared | LibraryKind::Static => true,
     };
     require(fits, "kind", format!("{os} has no `{}`; use `shared` or `static`", library.kind))?;
+    let is_versionable = library.kind == LibraryKind::Shared || library.soversion.is_none();
+    require(is_versionable, "soversion", "only a shared library has a soname; remove this key")?;
     let exports_nothing = library.kind != LibraryKind::Executable || library.exports.is_empty();
     require(exports_nothing, "exports", "a program exports nothing; remove this key")?;
     flags("flags", &library.flags)

@@ -36,7 +36,12 @@ pub fn profile_flags(debugging: &Debugging, subject: &Subject<'_>, compiler: Com
 pub(super) fn generated_profile_flags(debugging: &Debugging, subject: &Subject<'_>) -> Vec<Flag> {
     let mut flags = profile_flags(debugging, subject, Compiler::Llvm);
     flags.retain(|flag| !flag.text.starts_with("--linkopt=-Wl,/debug"));
-    if !flags.iter().any(|flag| flag.text == "--strip=never") {
+    if flags.iter().any(|flag| flag.text == "--strip=never") {
+        return flags;
+    }
+    if subject.os.is_apple() {
+        flags.push(Flag::new("--linkopt=-Wl,-S,-x", "a release has no debug information and no local symbols"));
+    } else {
         // Not `--strip=always`: its `-S` would come last, and lld would then keep the symbols that an upstream strips.
         flags.push(Flag::new("--linkopt=-Wl,-s", "the sysroot's C++ library has megabytes of debug information"));
     }

@@ -5,9 +5,10 @@ use std::fmt;
 use super::Flag;
 use crate::{
     formats::{
-        platform::{Cpu, Os},
+        platform::{Arch, Cpu, Os},
         version::Dotted,
     },
+    recipe::matrix::Compiler,
     util::keywords::keywords,
 };
 
@@ -61,16 +62,32 @@ pub enum Sysroot {
         cpu: Cpu,
         api_level: u32,
     },
-    /// Xcode's, for the programs that a build runs on a Mac.
-    MacosSdk {
-        cpu: Cpu,
-    },
+    Apple(AppleSlice),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AppleSlice {
+    pub os: Os,
+    pub arch: Arch,
+    min_os: [u32; 3],
+}
+
+impl AppleSlice {
+    /// By default, the first macOS for Apple silicon, or the first iOS with all of C++17's library.
+    fn new(os: Os, arch: Arch, min_os: Option<&Dotted>) -> Self {
+        let usual = [if os == Os::Ios { 13 } else { 11 }, 0, 0];
+        Self { os, arch, min_os: min_os.map_or(usual, |version| [0, 1, 2].map(|index| version.part(index))) }
+    }
+
+    pub fn min_os(&self) -> Dotted {
+        Dotted::new(&self.min_os[..if self.min_os[2] == 0 { 2 } else { 3 }])
+    }
 }
 
 /// What a target asks of its sysroot.
 pub struct Wanted<'a> {
     pub os: Os,
-    pub cpu: Cpu,
+    pub arch: Arch,
     pub min_os: Option<&'a Dotted>,
     pub max_glibc: Option<&'a Dotted>,
     pub egl: bool,
@@ -79,11 +96,12 @@ pub struct Wanted<'a> {
 impl Sysroot {
     /// The newest that keeps the target's promises.
     pub fn choose(wanted: &Wanted<'_>) -> Result<Self, String> {
-        let Wanted { os, cpu, min_os, max_glibc, egl } = *wanted;
+        let Wanted { os, arch, min_os, max_glibc, egl } = *wanted;
+        let cpu = arch.cpu;
         let unserved = || {
             format!(
-                "`toolchain: generated` serves Linux x86_64 and arm64, Windows x86_64 and Android, but not {os} {cpu}; \
-                 narrow the rule's `when`"
+                "`toolchain: generated` serves Android, Windows x86_64, and x86_64 and arm64 on the other systems, but \
+                 not {os} {cpu}; narrow the rule's `when`"
             )
         };
         let chosen = match os {
@@ -92,6 +110,7 @@ impl Sysroot {
             }
             Os::Windows if cpu == Cpu::X86_64 => Self::Mingw,
             Os::Android => Self::Ndk { cpu, api_level: api_level(min_os)? },
+            Os::Macos | Os::Ios if cpu.is_64_bit() => Self::Apple(AppleSlice::new(os, arch, min_os)),
             Os::Linux | Os::Windows | Os::Macos | Os::Ios => return Err(unserved()),
         };
         let has_egl = os == Os::Android || (os, cpu) == (Os::Linux, Cpu::X86_64);
@@ -106,13 +125,14 @@ impl Sysroot {
             Self::Glibc { .. } => Os::Linux,
             Self::Mingw => Os::Windows,
             Self::Ndk { .. } => Os::Android,
-            Self::MacosSdk { .. } => Os::Macos,
+            Self::Apple(slice) => slice.os,
         }
     }
 
     pub fn cpu(&self) -> Cpu {
         match *self {
-            Self::Glibc { cpu, .. } | Self::Ndk { cpu, .. } | Self::MacosSdk { cpu } => cpu,
+            Self::Glibc { cpu, .. } | Self::Ndk { cpu, .. } => cpu,
+            Self::Apple(slice) => slice.arch.cpu,
             Self::Mingw => Cpu::X86_64,
         }
     }
@@ -122,11 +142,11 @@ impl Sysroot {
     }
 
     /// The systems that can run its compiler.
-    pub fn hosts(&self) -> Vec<Os> {
+    pub fn hosts(&self, compiler: Compiler) -> Vec<Os> {
         match self {
             Self::Glibc { .. } | Self::Mingw => vec![Os::Linux],
-            Self::Ndk { .. } => vec![Os::Linux, Os::Macos],
-            Self::MacosSdk { .. } => vec![Os::Macos],
+            Self::Apple(_) if compiler == Compiler::Xcode => vec![Os::Macos],
+            Self::Ndk { .. } | Self::Apple(_) => vec![Os::Linux, Os::Macos],
         }
     }
 
@@ -137,7 +157,7 @@ impl Sysroot {
                 let version = self.glibc().map_or(Glibc::USUAL, |own| own.min(Glibc::USUAL));
                 Some(Self::Glibc { cpu, version, egl: false })
             }
-            Os::Macos => Some(Self::MacosSdk { cpu }),
+            Os::Macos => Some(Self::Apple(AppleSlice::new(os, cpu.into(), None))),
             Os::Linux | Os::Windows | Os::Ios | Os::Android => None,
         }
     }
@@ -154,10 +174,16 @@ impl Sysroot {
             format!("--extra_toolchains=//{package}:for_target,//{package}:for_tools"),
             "--repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1".to_owned(),
         ];
-        // Until Bazel 9, BUILD files select by --cpu and --crosstool_top as often as by platform.
+        // Until Bazel 9, BUILD files select by --cpu, --compiler and --crosstool_top as often as by platform.
         if bazel.part(0) < 9 {
             flags.push("--incompatible_enable_cc_toolchain_resolution".to_owned());
             flags.push(format!("--cpu={}", self.bazel_cpu()));
+            if *self == Self::Mingw {
+                flags.push("--compiler=mingw-gcc".to_owned());
+            }
+            if self.os().is_apple() {
+                flags.push(format!("--apple_platform_type={}", self.os()));
+            }
             if self.os() == Os::Android {
                 flags.push(format!("--crosstool_top={ANDROID_CROSSTOOL}"));
                 flags.push("--host_crosstool_top=@bazel_tools//tools/cpp:toolchain".to_owned());
@@ -174,8 +200,13 @@ impl Sysroot {
             Self::Glibc { .. } => "k8",
             Self::Mingw => "x64_windows",
             Self::Ndk { cpu, .. } => cpu.android_abi(),
-            Self::MacosSdk { cpu: Cpu::Arm64 } => "darwin_arm64",
-            Self::MacosSdk { .. } => "darwin_x86_64",
+            Self::Apple(AppleSlice { os, arch, .. }) => match (*os == Os::Ios, arch.cpu == Cpu::Arm64) {
+                (false, true) => "darwin_arm64",
+                (false, false) => "darwin_x86_64",
+                (true, true) if arch.simulator => "ios_sim_arm64",
+                (true, true) => "ios_arm64",
+                (true, false) => "ios_x86_64",
+            },
         }
     }
 }
@@ -202,7 +233,10 @@ impl fmt::Display for Sysroot {
         match self {
             Self::Glibc { version, egl, .. } => write!(f, "-glibc-{version}{}", if *egl { "-egl" } else { "" }),
             Self::Ndk { api_level, .. } => write!(f, "-api-{api_level}"),
-            Self::Mingw | Self::MacosSdk { .. } => Ok(()),
+            Self::Apple(slice) => {
+                write!(f, "{}-{}", if slice.arch.simulator { "-simulator" } else { "" }, slice.min_os())
+            }
+            Self::Mingw => Ok(()),
         }
     }
 }
@@ -213,7 +247,7 @@ mod tests {
 
     fn linux(max_glibc: &str) -> Result<Sysroot, String> {
         let max_glibc = Some(&max_glibc.parse().unwrap());
-        Sysroot::choose(&Wanted { os: Os::Linux, cpu: Cpu::Arm64, min_os: None, max_glibc, egl: false })
+        Sysroot::choose(&Wanted { os: Os::Linux, arch: Cpu::Arm64.into(), min_os: None, max_glibc, egl: false })
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use camino::Utf8PathBuf;
+
 use super::{Flag, Invocation, ProjectPaths, Request, Sysroot, debugging, settings::Settings, toolchain};
 use crate::{
     formats::{
@@ -9,6 +11,7 @@ use crate::{
         version::Dotted,
     },
     recipe::matrix::{Compiler, Library, LibraryKind, Matrix, Subject, Target},
+    util::files,
 };
 
 /// All that a target's invocations are made from.
@@ -52,6 +55,7 @@ impl Planner<'_> {
         let settings = Settings::of(self.target, &self.matrix.spec.rules, &subject);
 
         let sysroot = self.sysroot(arch);
+        let sdk = self.sdk(sysroot, &settings)?;
         let mut flags = self.flags(arch, &subject, &settings, library)?;
         let mut env = match sysroot {
             Some(Sysroot::Ndk { .. }) => toolchain::env_without_android(&subject, &self.request.tools),
@@ -70,6 +74,7 @@ impl Planner<'_> {
         Ok(Invocation {
             arch,
             sysroot,
+            sdk,
             startup_flags,
             flags,
             labels: BTreeMap::new(),
@@ -83,6 +88,20 @@ impl Planner<'_> {
     /// The upstream's own AAR rule, which builds every architecture at once, brings the upstream's toolchain.
     fn sysroot(&self, arch: Option<Arch>) -> Option<Sysroot> {
         self.sysroots.get(&arch?).copied()
+    }
+
+    fn sdk(&self, sysroot: Option<Sysroot>, settings: &Settings) -> Result<Option<Utf8PathBuf>, String> {
+        match (sysroot, &settings.sdk) {
+            (Some(Sysroot::Apple(_)), Some(sdk)) => Ok(Some(files::plain(&self.matrix.folder.join(sdk)))),
+            (Some(Sysroot::Apple(slice)), None) if self.compiler == Compiler::Llvm => {
+                Err(format!("only some of its architectures have an `sdk`; name one for {} too", slice.arch))
+            }
+            (_, Some(_)) => {
+                Err("`sdk` is for macOS and iOS, with `toolchain: generated`; add that, or narrow the rule's `when`"
+                    .to_owned())
+            }
+            (_, None) => Ok(None),
+        }
     }
 
     /// Bazel lets the last flag win, so the most specific come last.
@@ -122,9 +141,10 @@ impl Planner<'_> {
         match listed {
             Some(flags) => Ok(Flag::all(flags, &format!("selects {os} {name}"))),
             None if self.target.archs.len() == 1 => Ok(Vec::new()),
-            None => {
-                Err(format!("nothing tells Bazel to build for {name}; give its flags under `platforms.{os}.{name}`"))
-            }
+            None => Err(format!(
+                "nothing tells Bazel to build for {name}; add `toolchain: generated`, or give the upstream's own \
+                     flags under `platforms.{os}.{name}`"
+            )),
         }
     }
 

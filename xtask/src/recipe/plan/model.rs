@@ -154,6 +154,10 @@ impl TargetPlan {
         self.invocations.first()?.sysroot
     }
 
+    pub fn sdk_of(&self, sysroot: Sysroot) -> Option<&Utf8Path> {
+        self.invocations.iter().find(|invocation| invocation.sysroot == Some(sysroot))?.sdk.as_deref()
+    }
+
     pub fn tool_path(&self, tool: Tool) -> Option<&Utf8Path> {
         self.tool_paths.get(&tool).map(Utf8PathBuf::as_path)
     }
@@ -198,8 +202,9 @@ pub struct ToolNeed {
 pub struct LibraryPlan {
     pub origin: Origin,
     pub kind: LibraryKind,
-    /// The file name that it ships under, if not Bazel's.
+    /// The file name or the stem that it ships under, if not Bazel's.
     pub name: Option<Name>,
+    pub soversion: Option<Dotted>,
     pub exports: Vec<String>,
     /// What Slipway assembles it from, if it is such an AAR.
     pub aar: Option<AarParts>,
@@ -236,6 +241,8 @@ pub struct Invocation {
     pub arch: Option<Arch>,
     /// What it compiles against, if Slipway generates its toolchain.
     pub sysroot: Option<Sysroot>,
+    /// The folder of that sysroot, if it is an Apple SDK that the matrix names.
+    pub sdk: Option<Utf8PathBuf>,
     pub startup_flags: Vec<String>,
     pub flags: Vec<Flag>,
     /// Each label, by its library's place in [`TargetPlan::libraries`].

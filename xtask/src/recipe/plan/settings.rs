@@ -20,6 +20,7 @@ pub struct Settings {
     pub cxx_std: Because<CxxStd>,
     compiler: Option<Compiler>,
     pub has_generated_toolchain: bool,
+    pub sdk: Option<String>,
     pub hosts: Option<Vec<Os>>,
     pub runner: Option<String>,
     pub flags: Vec<Flag>,
@@ -70,6 +71,7 @@ impl Settings {
         replace(&mut self.max_glibc, rule.max_glibc.clone());
         replace(&mut self.cxx_std, rule.cxx_std.map(|standard| (standard, why())));
         self.apply_toolchain(rule);
+        replace(&mut self.sdk, rule.sdk.clone());
         replace(&mut self.hosts, rule.hosts.as_deref().map(<[Os]>::to_vec));
         replace(&mut self.runner, rule.runner.clone());
         replace(&mut self.disk_gb, rule.disk_gb);
@@ -91,7 +93,7 @@ impl Settings {
         }
     }
 
-    /// A generated toolchain is LLVM's or the NDK's, so a later rule that names another compiler ends it.
+    /// A later rule that names a compiler other than LLVM or the NDK ends a generated toolchain.
     fn apply_toolchain(&mut self, rule: &Rule) {
         if let Some(compiler) = rule.compiler {
             self.compiler = Some(compiler);
@@ -103,10 +105,11 @@ impl Settings {
     }
 
     pub fn compiler(&self, os: Os) -> Compiler {
-        match (self.has_generated_toolchain, os == Os::Android) {
-            (true, true) => Compiler::Ndk,
-            (true, false) => Compiler::Llvm,
-            (false, _) => self.compiler.unwrap_or(usual_compiler(os)),
+        match os {
+            _ if !self.has_generated_toolchain => self.compiler.unwrap_or(usual_compiler(os)),
+            Os::Android => Compiler::Ndk,
+            Os::Macos | Os::Ios if self.sdk.is_none() => Compiler::Xcode,
+            Os::Macos | Os::Ios | Os::Linux | Os::Windows => Compiler::Llvm,
         }
     }
 }

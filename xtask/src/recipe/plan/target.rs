@@ -73,7 +73,7 @@ pub fn plan(
     // Without Bazel, a target needs no tool but javac, and any host will do.
     let sysroot = invocations.first().and_then(|invocation| invocation.sysroot);
     let (needs, hosts) = if runs_bazel {
-        let usual_hosts = sysroot.map_or_else(|| toolchain::hosts(compiler, os), |sysroot| sysroot.hosts());
+        let usual_hosts = sysroot.map_or_else(|| toolchain::hosts(compiler, os), |sysroot| sysroot.hosts(compiler));
         (needs, settings.hosts.unwrap_or(usual_hosts))
     } else {
         let has_java = libraries.iter().any(|library| library.aar.is_some());
@@ -82,6 +82,7 @@ pub fn plan(
     // A sysroot promises what the matrix does not.
     let min_os = match sysroot {
         Some(Sysroot::Ndk { api_level, .. }) => Some(Dotted::new([api_level])),
+        Some(Sysroot::Apple(slice)) => min_os.or(Some(slice.min_os())),
         _ => min_os,
     };
     let max_glibc = settings.max_glibc.or_else(|| Some(sysroot?.glibc()?.version()));
@@ -136,19 +137,21 @@ fn tooling(spec: &Spec, target: &Target, subject: &Subject<'_>) -> Tooling {
     let compiler = settings.compiler(target.os);
     let (mut needs, mut sysroots) = (settings.needs, Ok(BTreeMap::new()));
     if settings.has_generated_toolchain {
-        // EGL then comes with the sysroot, and not from this host.
+        // EGL and Windows' headers then come with the sysroot, and not from this host.
         let egl = needs.remove(&Tool::Egl).is_some();
+        needs.remove(&Tool::Msvc);
         let (min_os, max_glibc) =
             (settings.min_os.as_ref().map(|(version, _why)| version), settings.max_glibc.as_ref());
-        let choose = |arch: &Arch| Sysroot::choose(&Wanted { os: target.os, cpu: arch.cpu, min_os, max_glibc, egl });
+        let choose = |arch: &Arch| Sysroot::choose(&Wanted { os: target.os, arch: *arch, min_os, max_glibc, egl });
         sysroots = target.archs.iter().map(|arch| Ok((*arch, choose(arch)?))).collect();
 
-        let (tool, versions) =
-            if compiler == Compiler::Ndk { (Tool::Ndk, GENERATED_NDK) } else { (Tool::Llvm, GENERATED_LLVM) };
-        needs.entry(tool).or_insert_with(|| ToolNeed {
-            need: Need { version: versions.parse().ok(), ..Need::default() },
-            why: "a generated toolchain uses options that older ones lack".to_owned(),
-        });
+        let oldest = [(Compiler::Ndk, Tool::Ndk, GENERATED_NDK), (Compiler::Llvm, Tool::Llvm, GENERATED_LLVM)];
+        if let Some((_, tool, versions)) = oldest.into_iter().find(|(its, ..)| *its == compiler) {
+            needs.entry(tool).or_insert_with(|| ToolNeed {
+                need: Need { version: versions.parse().ok(), ..Need::default() },
+                why: "a generated toolchain uses options that older ones lack".to_owned(),
+            });
+        }
     }
     let built = target.libraries.iter().filter(|library| library.when.matches(subject));
     if built.filter_map(|library| aar::parts(library, subject)).any(|parts| !parts.java.is_empty()) {
@@ -166,7 +169,8 @@ fn tooling(spec: &Spec, target: &Target, subject: &Subject<'_>) -> Tooling {
     if compiler == Compiler::Msvc {
         imply(Tool::Bash, "Bazel runs genrules and patch commands in it");
     }
-    if debugging::ships_symbols(&spec.debug, subject) && target.os != Os::Windows && !settings.has_generated_toolchain {
+    let has_llvm_tools = settings.has_generated_toolchain && compiler != Compiler::Xcode;
+    if debugging::ships_symbols(&spec.debug, subject) && target.os != Os::Windows && !has_llvm_tools {
         imply(Tool::Llvm, "its tools split off the symbols");
     }
     Tooling { compiler, needs, sysroots }
@@ -195,8 +199,8 @@ fn library(library: &Library, subject: &Subject<'_>) -> LibraryPlan {
             why: why.trim().to_owned(),
         },
     };
-    let Library { kind, name, exports, .. } = library.clone();
-    LibraryPlan { origin, kind, name, exports, aar: aar::parts(library, subject) }
+    let Library { kind, name, soversion, exports, .. } = library.clone();
+    LibraryPlan { origin, kind, name, soversion, exports, aar: aar::parts(library, subject) }
 }
 
 fn maven_url(prebuilt: &Prebuilt) -> Option<String> {

@@ -127,7 +127,7 @@ impl Step {
     fn apply<'a>(&'a self, undos: &mut Vec<Undo<'a>>) -> Result<()> {
         match self {
             Self::Remove { path, backup } => {
-                std::fs::rename(path, backup).with_context(|| format!("cannot remove `{path}`"))?;
+                super::rename(path, backup).with_context(|| format!("cannot remove `{path}`"))?;
                 undos.push(Undo::Restore { path, backup });
             }
             Self::Put { path, staged, backup } => {
@@ -137,7 +137,7 @@ impl Step {
                     fs_err::create_dir(folder).with_context(failed)?;
                     undos.push(Undo::RemoveFolder(folder));
                 }
-                std::fs::rename(staged, path).with_context(failed)?;
+                super::rename(staged, path).with_context(failed)?;
                 undos.push(match backup {
                     Some(backup) => Undo::Restore { path, backup },
                     None => Undo::RemoveFile(path),
@@ -151,7 +151,7 @@ impl Step {
 impl Undo<'_> {
     fn apply(&self) -> std::io::Result<()> {
         match *self {
-            Self::Restore { path, backup } => fs_err::rename(backup, path),
+            Self::Restore { path, backup } => super::rename(backup, path),
             Self::RemoveFile(path) => fs_err::remove_file(path),
             Self::RemoveFolder(path) => fs_err::remove_dir(path),
         }

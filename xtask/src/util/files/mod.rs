@@ -17,5 +17,5 @@ pub use self::{
     rel_path::{RelPath, link_stays_inside},
     scratch::Scratch,
     text_file::read_text,
-    write::{UNFINISHED, move_into_place, remove, write, write_with},
+    write::{UNFINISHED, move_into_place, remove, rename, write, write_with},
 };

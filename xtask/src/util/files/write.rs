@@ -1,6 +1,7 @@
 //! Writes, moves and removes files, so that a name never holds half a file.
 
 use std::io::{self, Write};
+use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
@@ -25,7 +26,8 @@ pub fn write_with<T>(path: &Utf8Path, fill: impl FnOnce(&mut std::fs::File) -> R
     let finish = move || -> Result<T> {
         let value = fill(file.as_file_mut())?;
         let _lock = CleanupLock::acquire();
-        file.persist(path).map_err(|error| error.error)?;
+        once_released(|| std::fs::rename(file.path(), path))?;
+        file.disable_cleanup(true);
         Ok(value)
     };
     finish().with_context(failed)
@@ -36,13 +38,34 @@ pub fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |file| Ok(file.write_all(bytes.as_ref())?))
 }
 
+/// Renames a file or a folder, which a virus scanner may still have open.
+pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    let (from, to) = (from.as_ref(), to.as_ref());
+    once_released(|| std::fs::rename(from, to)).map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot rename `{}` to `{}`: {error}", from.display(), to.display()))
+    })
+}
+
+/// On Windows, waits up to five seconds for another program to close the file.
+fn once_released(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    // ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION and ERROR_LOCK_VIOLATION.
+    let is_held = |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33));
+    for milliseconds in [10, 40, 150, 400, 800, 1600, 2000] {
+        match change() {
+            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(milliseconds)),
+            outcome => return outcome,
+        }
+    }
+    change()
+}
+
 /// Moves a finished file to `path`, by copying where the two are on different disks.
 pub fn move_into_place(finished: &Utf8Path, path: &Utf8Path) -> Result<()> {
     let lock = CleanupLock::acquire();
     if let Some(folder) = path.parent() {
         fs_err::create_dir_all(folder)?;
     }
-    let renamed = fs_err::rename(finished, path);
+    let renamed = rename(finished, path);
     drop(lock);
     match renamed {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
@@ -94,7 +117,43 @@ mod unnamed {
 pub fn remove(path: &Utf8Path) -> Result<()> {
     match fs_err::symlink_metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        #[cfg(windows)]
+        Ok(metadata) if std::os::windows::fs::FileTypeExt::is_symlink_dir(&metadata.file_type()) => {
+            Ok(fs_err::remove_dir(path)?)
+        }
         Ok(metadata) if !metadata.is_dir() => Ok(fs_err::remove_file(path)?),
         _ => Ok(fs_err::remove_dir_all(path)?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(windows)]
+    fn a_rename_waits_for_a_scanner_to_close_the_file() {
+        use std::os::windows::fs::OpenOptionsExt;
+        let scratch = super::super::Scratch::new().unwrap();
+        let [from, to] = ["from", "to"].map(|name| scratch.path().join(name));
+        write(&from, "text").unwrap();
+        let held = std::fs::File::options().read(true).share_mode(0).open(&from).unwrap();
+        assert!(std::fs::rename(&from, &to).is_err());
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(100));
+            drop(held);
+        });
+        rename(&from, &to).unwrap();
+    }
+
+    #[test]
+    fn a_folder_is_renamed_and_removed_whole() {
+        let scratch = super::super::Scratch::new().unwrap();
+        let [from, to] = ["from", "to"].map(|name| scratch.path().join(name));
+        write(&from.join("file"), "text").unwrap();
+        rename(&from, &to).unwrap();
+        assert!(rename(&from, &to).unwrap_err().to_string().contains(from.as_str()));
+        remove(&to).unwrap();
+        assert!(!to.exists());
     }
 }

@@ -12,8 +12,6 @@ fn bare_setup(project: &Project) -> std::process::Command {
     let mut setup = project.command("setup", LINUX);
     setup.env("PATH", project.path("bin")).env_remove("MAMBA_EXE");
     setup.env("SLIPWAY_TOOLS_DIR", project.path("tools")).env("SLIPWAY_LLVM", support::llvm());
-    // Nothing listens on this port, so no test can reach for the real releases.
-    setup.env("SLIPWAY_BAZEL_MIRROR", "http://127.0.0.1:1");
     setup
 }
 
@@ -49,8 +47,36 @@ fn the_official_release_is_checked_against_its_hash() {
         &format!("\nbazel_sha256: {{ {file}: {} }}\ntargets:", Sha256::of(release)),
     );
     setup().ok().says("tools/bazel-7.4.1/bazel");
+}
+
+#[test]
+fn an_unknown_release_is_checked_against_its_published_hash_and_promised_only_if_it_is_there() {
+    let project = Project::new();
     project.edit("matrix.yaml", "bazel: 7.4.1", "bazel: 7.9.9");
-    setup().exits(1).says("add `bazel_sha256:");
+    let mirror = project.work.path().join("mirror");
+    let run = |verb: &str| {
+        let mut command = project.command(verb, LINUX);
+        command.envs(bare_setup(&project).get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.env("SLIPWAY_BAZEL_MIRROR", format!("file://{mirror}")).run()
+    };
+    run("doctor").exits(1).says("7.9.9 is not installed").says(".sha256");
+
+    let name = format!("bazel-7.9.9-linux-{}", slipway::unstable::Cpu::host().unwrap());
+    let release = "#!/bin/sh\necho bazel 7.9.9\n";
+    support::put(mirror.join(format!("7.9.9/{name}.sha256")), format!("{}  {name}\n", Sha256::of(release)));
+    run("doctor").exits(1).says("7.9.9 is not installed");
+    support::put(mirror.join("7.9.9").join(&name), format!("{release}# altered"));
+    run("setup").exits(1).says("wrong checksum");
+    support::put(mirror.join("7.9.9").join(&name), release);
+    run("doctor").ok().says("7.9.9 will be installed");
+    run("setup").ok().says("tools/bazel-7.9.9/bazel");
+}
+
+#[test]
+fn doctor_does_not_promise_a_bazel_that_conda_forge_lacks() {
+    let project = Project::new();
+    project.edit("matrix.yaml", "bazel: 7.4.1", "bazel: 7.9.9");
+    project.command("doctor", LINUX).run().exits(1).says("7.9.9 is not installed");
 }
 
 #[test]
@@ -86,11 +112,6 @@ fn bazelisk_is_no_way_round_the_checksum() {
     };
     setup().run().exits(1).says("cannot install Bazel 7.4.1");
     setup().env("SLIPWAY_BAZEL", project.path("bin/bazel")).run().exits(1).says("SLIPWAY_BAZEL names");
-
-    // With no checksum to hold it to, Bazelisk is the last resort.
-    project.edit("matrix.yaml", "bazel: 7.4.1", "bazel: 7.9.9");
-    let unpinned = Server::start(b"#!/bin/sh\necho bazel 7.9.9\n".to_vec(), Duration::ZERO);
-    setup().env("BAZELISK_BASE_URL", &unpinned.url).run().ok().says("fetches Bazel unchecked");
 }
 
 #[test]

@@ -232,6 +232,10 @@
   log: "The code execution cannot proceed because VCRUNTIME140_1.dll was not found."
   id: vc-runtime
   says: static_link_msvcrt
+- name: an option that clang lacks
+  log: "clang: error: no such file or directory: '/clr'"
+  id: visual-cxx-option
+  says: "`/clr` is an option of Visual C++"
 - name: NumPy
   log: "ModuleNotFoundError: No module named 'numpy'"
   id: python-numpy

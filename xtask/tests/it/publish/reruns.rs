@@ -99,6 +99,22 @@ fn a_draft_stays_if_it_has_the_only_copy_of_a_file() {
 }
 
 #[test]
+fn a_release_candidate_is_a_prerelease_and_never_the_latest() {
+    let (project, fake) = (Project::new(""), Fake::start());
+    let matrix = fs_err::read_to_string(project.path().join("matrix.yaml")).unwrap();
+    let candidate = "    1.1.0-rc1: { path: upstream, bazel: 6.5.0 }\ntargets:";
+    crate::support::put(project.path().join("matrix.yaml"), matrix.replace("targets:", candidate));
+    for (release, latest) in [("1.0.0", "1.0.0"), ("1.1.0-rc1", "1.0.0"), ("1.1.0-rc1-p1", "1.0.0"), ("1.1.0", "1.1.0")]
+    {
+        project.build(release, "content");
+        project.publish(&fake, release).run().ok();
+        let repository = fake.state().repository.clone();
+        assert_eq!(repository.latest.as_deref(), Some(latest));
+        assert_eq!(repository.published(release).unwrap().prerelease, release != latest);
+    }
+}
+
+#[test]
 fn latest_moves_only_to_the_highest_release() {
     let (project, fake) = (Project::new(""), Fake::start());
     let steps = [

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::gitea::{Gitea, REPO};
-use crate::support::{self, Run, example};
+use crate::support::{self, Run};
 
 #[test]
 fn the_tutorial_ends_with_a_published_p1() {
@@ -11,7 +11,7 @@ fn the_tutorial_ends_with_a_published_p1() {
     let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let (gitea, home) = (Gitea::start(), support::scratch());
     let (checkout, bin) = (home.path().join("slipway"), home.path().join("bin"));
-    example::copy(&checkout.join("examples/hello"));
+    support::copy_tree(&support::root().join("examples/greet"), &checkout.join("examples/greet"));
     // It installs the binary under test.
     support::put_script(&bin.join("cargo"), &format!("ln -s '{}' {bin}/slipway", env!("CARGO_BIN_EXE_slipway")));
 
@@ -31,5 +31,5 @@ fn the_tutorial_ends_with_a_published_p1() {
 
     let latest = gitea.release("latest");
     assert_eq!(latest["tag_name"], "1.1.0-p1");
-    assert!(latest["body"].as_str().unwrap().contains("The answer is 49"));
+    assert!(latest["body"].as_str().unwrap().contains("Hello has two Ls"));
 }

@@ -26,8 +26,8 @@ fn each_kind_of_mistake_is_found_without_compiling() {
         |outcome: Value| outcome["diagnoses"][0]["id"].as_str().unwrap_or_else(|| panic!("{outcome:#}")).to_owned();
     let says = |outcome: Value, text: &str| assert!(outcome["error"].as_str().unwrap().contains(text), "{outcome:#}");
 
-    // A compile would stop at this.
-    assert_eq!(analyse(&["--copt=-no-such-option"]).ok().json()["targets"][0]["state"], "passed");
+    // A compile of the library would stop at this.
+    assert_eq!(analyse(&["--cxxopt=-no-such-option"]).ok().json()["targets"][0]["state"], "passed");
     assert!(!stand_in.release("2.19.0").exists());
 
     assert_eq!(id(failure(&["--config=linuks"])), "unknown-config");

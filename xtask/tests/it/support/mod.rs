@@ -1,5 +1,7 @@
 //! What tests and benchmarks share.
 
+#[cfg(target_os = "linux")]
+pub mod apple_sdk;
 pub mod corpus;
 pub mod example;
 #[cfg(target_os = "linux")]
@@ -57,6 +59,8 @@ pub fn slipway() -> Command {
             command.env_remove(name);
         }
     }
+    // Nothing listens on this port, so no test can reach for Bazel's real releases.
+    command.env("SLIPWAY_BAZEL_MIRROR", "http://127.0.0.1:1");
     command
 }
 

@@ -35,6 +35,18 @@
   cause: Bazel finds no Visual C++. Before 6.3 it cannot see Visual Studio 2022 from 17.6 on, even where that is installed.
   fix: Run `slipway doctor`. With an old Bazel, use Visual Studio 2019, or move the folder VC\vcpkg aside.
 
+- id: visual-cxx-option
+  line:
+    - 'clang: error: no such file or directory: ''(?<option>/[A-Za-z][\w+-]*(:[^''/]*)?)'''
+    - 'clang: error: unknown argument:? ''(?<option2>-[A-Za-z]+:[^'']*)'''
+  cause: "`${option}` is an option of Visual C++, and clang has nothing that does the same."
+  fix: |
+    Take it out of the BUILD file with a patch, or build this target with Visual C++, in matrix.yaml:
+      rules:
+        - when: { os: windows }
+          why: it needs ${option}
+          compiler: msvc
+
 - id: vc-runtime
   line: (?i)(VCRUNTIME|MSVCP)140\w*\.dll.* not (be )?found
   cause: The DLL needs the Visual C++ redistributable, which this machine lacks.

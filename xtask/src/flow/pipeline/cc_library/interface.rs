@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::Description;
 use crate::{
     formats::{archive::rel, binary::Slice, platform::Os},
+    host::sysroot::visual_cxx,
     store::built::Interface,
     util::{
         digest::Sha256,
@@ -99,17 +100,33 @@ pub fn add_link_needs(interface: &mut Interface, link_flags: &[String], code: &S
         if let ("-framework" | "-weak_framework", Some(name)) = (word, words.clone().next()) {
             add(&mut interface.link_options, format!("-Wl,{word},{name}"));
             words.next();
-        } else if let Some(library) =
-            word.strip_prefix("-l").or(word.strip_suffix(".lib").filter(|_| !word.contains(':')))
-        {
+        } else if let Some(library) = word.strip_prefix("-l").filter(|_| !word.contains(".lib")) {
             add(&mut interface.link_libraries, library.to_owned());
-        } else if !names_a_path(word) {
+        } else if let Some(library) = visual_cxx_library(word) {
+            // MinGW's are in lower case, and it has its own C runtime.
+            let spelt = if is_msvc { library.to_owned() } else { library.to_lowercase() };
+            if is_msvc || !visual_cxx::RUNTIMES.contains(&spelt.as_str()) {
+                add(&mut interface.link_libraries, spelt);
+            }
+        } else if !names_a_path(word) && (is_msvc || !visual_cxx::is_linker_option(word)) {
             add(&mut interface.link_options, word.to_owned());
         }
     }
     for library in runtime_libraries(code, os).into_iter().filter(|_| !is_msvc) {
         add(&mut interface.link_libraries, library.to_owned());
     }
+}
+
+/// `ws2_32`, of `ws2_32.lib` or `-DEFAULTLIB:ws2_32.lib`.
+fn visual_cxx_library(word: &str) -> Option<&str> {
+    let name = match word.split_once(':') {
+        Some((option, name)) if option.get(1..)?.eq_ignore_ascii_case("defaultlib") => {
+            name.strip_suffix(".lib").unwrap_or(name)
+        }
+        Some(_) => return None,
+        None => word.trim_start_matches("-l").strip_suffix(".lib")?,
+    };
+    (!name.contains(['/', '\\'])).then_some(name)
 }
 
 /// A path of the build means nothing to a consumer. Visual C++'s options only begin with `/`.
@@ -147,5 +164,17 @@ mod tests {
         add_link_needs(&mut interface, &flags.map(str::to_owned), &Slice::default(), Os::Linux, false);
         assert_eq!(interface.link_options, ["-pthread", "-Wl,-framework,Metal"]);
         assert_eq!(interface.link_libraries, ["z", "ws2_32", "m"]);
+    }
+
+    #[test]
+    fn visual_cxx_linkopts_are_spelt_for_a_mingw_consumer() {
+        let flags =
+            ["-DEFAULTLIB:Shlwapi.lib", "/defaultlib:ws2_32", "/DEFAULTLIB:msvcrt.lib", "/OPT:REF", "-ignore:4221"];
+        let mut interface = Interface::default();
+        add_link_needs(&mut interface, &flags.map(str::to_owned), &Slice::default(), Os::Windows, false);
+        assert_eq!(
+            (interface.link_libraries, interface.link_options),
+            (vec!["shlwapi".into(), "ws2_32".into()], vec![])
+        );
     }
 }

@@ -2,7 +2,10 @@
 
 pub mod authenticode;
 pub mod import_library;
+mod layout;
 pub mod rename;
+mod splice;
+pub mod version_resource;
 
 use anyhow::Result;
 use object::{

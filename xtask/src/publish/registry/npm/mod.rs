@@ -162,9 +162,12 @@ fn package_json(tarball: &Utf8Path) -> Result<Value> {
 /// An `ordered` number reads as a release too, so both spellings of a version are compared in Slipway's order.
 fn dist_tag(version: &Release, existing: &[String]) -> String {
     let line = |release: &Release| (release.upstream.semver().major, release.upstream.semver().minor);
-    let higher: Vec<Release> = existing.iter().filter_map(|text| text.parse().ok()).filter(|v| v > version).collect();
+    let is_above = |other: &Release| other > version && !other.upstream.is_prerelease();
+    let higher: Vec<Release> = existing.iter().filter_map(|text| text.parse().ok()).filter(is_above).collect();
     let (major, minor) = line(version);
-    if higher.is_empty() {
+    if version.upstream.is_prerelease() {
+        "next".to_owned()
+    } else if higher.is_empty() {
         "latest".to_owned()
     } else if higher.iter().all(|other| line(other) != (major, minor)) {
         format!("line-{major}.{minor}")
@@ -179,8 +182,9 @@ mod tests {
 
     #[test]
     fn only_the_highest_version_is_latest() {
-        let existing = ["2.18.101", "2.19.102", "nightly"].map(str::to_owned);
+        let existing = ["2.18.101", "2.19.102", "2.20.100-rc.100", "nightly"].map(str::to_owned);
         let tag_of = |version: &str| dist_tag(&version.parse().unwrap(), &existing);
         assert_eq!([tag_of("2.19.110"), tag_of("2.18.102"), tag_of("2.19.101")], ["latest", "line-2.18", "superseded"]);
+        assert_eq!(tag_of("2.20.100-rc.200"), "next");
     }
 }

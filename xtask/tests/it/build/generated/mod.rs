@@ -2,12 +2,16 @@
 
 mod android;
 mod android_tools;
+mod apple;
 mod faults;
 mod headers;
 mod inputs;
 mod modules;
+mod names;
 mod reuse;
 mod runtime;
+mod windows;
+mod workers;
 
 use std::process::Command;
 
@@ -46,8 +50,18 @@ impl Project {
         self.edit("matrix.yaml", LAST_RULE, &format!("{LAST_RULE}  - {{ why: a test, {keys} }}\n"));
     }
 
+    /// The example with this BUILD file and these `libraries` in place of its own.
+    fn with_library(build: &str, libraries: &str) -> Self {
+        let project = Self::tally_in_workspace("7.4.1");
+        put(project.path("upstream/BUILD"), build);
+        let matrix = fs_err::read_to_string(project.path("matrix.yaml")).unwrap();
+        let (start, end) = (matrix.find("&libraries").unwrap(), matrix.find("  linux-arm64").unwrap());
+        put(project.path("matrix.yaml"), format!("{}&libraries [{libraries}]\n{}", &matrix[..start], &matrix[end..]));
+        project
+    }
+
     fn unpacked(&self, target: &str) -> Utf8PathBuf {
-        let extension = if target.starts_with("windows") { "zip" } else { "tgz" };
+        let extension = if target.starts_with("windows") || target == "ios" { "zip" } else { "tgz" };
         let archive = self.path(&format!("dist/{RELEASE}/tally-{RELEASE}-{target}.{extension}"));
         let folder = self.work.path().join(target);
         fs_err::create_dir_all(&folder).unwrap();
@@ -155,8 +169,10 @@ fn a_project_file_in_a_flag_is_watched_and_its_folder_is_not_recorded() {
 }
 
 #[test]
-fn bazel_6_builds_for_another_processor() {
+fn bazel_6_builds_for_other_systems() {
     let project = Project::tally_in_workspace("6.5.0");
     project.build("linux-arm64").run().ok().never_says("warning");
     assert_exports_only_the_api(&project.unpacked("linux-arm64").join("lib/libtally.so"));
+    project.edit("upstream/BUILD", "    cmd = ", "    tools = ['@digits'],\n    cmd = ");
+    project.command("analyse", "windows-x86_64").run().ok();
 }

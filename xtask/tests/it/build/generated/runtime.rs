@@ -29,13 +29,9 @@ int main() { try { Guard guard; tally::Fail(1); } catch (const std::exception&) 
 
 /// The example with one library in place of its own.
 fn with_library(build: &str, libraries: &str) -> Project {
-    let project = Project::tally_in_workspace("7.4.1");
-    put(project.path("upstream/BUILD"), build);
+    let project = Project::with_library(build, libraries);
     put(project.path("upstream/a.cc"), LIBRARY);
     put(project.path("consumer.cc"), CALLER);
-    let matrix = fs_err::read_to_string(project.path("matrix.yaml")).unwrap();
-    let (start, end) = (matrix.find("&libraries").unwrap(), matrix.find("  linux-arm64").unwrap());
-    put(project.path("matrix.yaml"), format!("{}&libraries [{libraries}]\n{}", &matrix[..start], &matrix[end..]));
     project.add_rule("flags: [--cxxopt=-std=c++17]");
     project
 }

@@ -8,7 +8,8 @@ use std::mem::offset_of;
 use anyhow::{Context, Result};
 use object::pe::{IMAGE_DIRECTORY_ENTRY_EXPORT, ImageExportDirectory as Directory};
 
-use super::{Renames, layout::Image};
+use super::Renames;
+use crate::formats::binary::pe::layout::Image;
 
 /// The fields of the directory's header that hold addresses.
 const HEADER_POINTERS: [usize; 4] = [

@@ -5,7 +5,8 @@ use std::{fs::File, mem::offset_of};
 use anyhow::{Result, bail};
 use object::{ReadCache, pe};
 
-use super::{Changes, Renames, exports::Exports, layout::Image, splice::Splice};
+use super::{Changes, Renames, exports::Exports};
+use crate::formats::binary::pe::{layout::Image, splice::Splice};
 
 const MAX_IMPORTED_DLLS: usize = 10_000;
 

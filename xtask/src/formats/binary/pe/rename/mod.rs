@@ -3,9 +3,7 @@
 mod exports;
 mod image;
 mod import_library;
-mod layout;
 mod names;
-mod splice;
 
 use std::{
     collections::HashMap,

@@ -51,6 +51,7 @@ pub const EDITS: &[Edit] = &[
     Key("Library.exports", "[value]", "[value, other]"),
     Key("Library.flags", "OF_LIBRARY=1", "OF_LIBRARY=2"),
     Key("Library.name", "name: a.dll", "name: b.dll"),
+    Key("Library.soversion", "soversion: 1", "soversion: 2"),
     Key("Rule.cxx_std", "cxx_std: 17", "cxx_std: 20"),
     Key("Rule.min_os", "min_os: 10.0", "min_os: 6.3"),
     Key("Rule.startup_flags", "-Da=1", "-Da=2"),
@@ -121,7 +122,7 @@ pub const NOT_EDITED: &[(&str, &[&str])] = &[
         &[
             "Matrix: platforms",
             "Target: os archs min_os cxx_std compiler toolchain",
-            "Rule: max_glibc compiler toolchain inherit_env repositories needs",
+            "Rule: max_glibc compiler toolchain sdk inherit_env repositories needs",
             "Need: version untried prefer",
             "Debugging: symbols_flags",
         ],

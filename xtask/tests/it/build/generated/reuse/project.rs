@@ -23,7 +23,7 @@ targets:
     headers: [a.h]
     system_libraries: []
     libraries:
-      - { label: "//:a", exports: [value], flags: [--copt=-DOF_LIBRARY=1] }
+      - { label: "//:a", exports: [value], soversion: 1, flags: [--copt=-DOF_LIBRARY=1] }
   windows:
     os: windows
     archs: [x86_64]

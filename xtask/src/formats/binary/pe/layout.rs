@@ -147,12 +147,17 @@ impl<'a> Image<'a> {
             splice.put(section.header + VIRTUAL_SIZE, to_u32(start + size)?);
             return Ok(Room { address: to_u32(section.address + start)?, offset: section.offset + start });
         }
+        self.append(SECTION_NAME, size, splice)
+    }
+
+    /// Makes room in a new section of this name, or else by growing the last one.
+    pub fn append(&self, name: &[u8; 8], size: u64, splice: &mut Splice) -> Result<Room> {
         let last = self.sections.last().context("it has no sections")?;
         let next_header = last.header + SECTION_HEADER_SIZE;
         let fits_another_header = next_header + SECTION_HEADER_SIZE <= self.header_size
             && self.is_all_zeros(next_header, SECTION_HEADER_SIZE);
         let room = if fits_another_header {
-            self.add_section(last, size, splice)?
+            self.add_section(name, last, size, splice)?
         } else {
             self.grow_section(last, size, splice)?
         };
@@ -173,12 +178,12 @@ impl<'a> Image<'a> {
             && self.is_all_zeros(section.offset + start, size)
     }
 
-    fn add_section(&self, last: &Section, size: u64, splice: &mut Splice) -> Result<Room> {
+    fn add_section(&self, name: &[u8; 8], last: &Section, size: u64, splice: &mut Splice) -> Result<Room> {
         let last_size = if last.size == 0 { last.raw_size } else { last.size };
         let address = (last.address + last_size).next_multiple_of(self.section_alignment);
         let (offset, raw_size) = (splice.insert_at.next_multiple_of(self.file_alignment), self.raw_size(size));
         splice.inserted = vec![0; (offset + raw_size - splice.insert_at) as usize];
-        let mut header = SECTION_NAME.to_vec();
+        let mut header = name.to_vec();
         // The zeros say that it has no relocations or line numbers.
         for field in [size, address, raw_size, offset, 0, 0, 0, READABLE_DATA.into()] {
             header.extend(to_u32(field)?.to_le_bytes());

@@ -1,0 +1,3 @@
+"""There is no JDK."""
+
+JDK_BUILD_TEMPLATE = ""
