@@ -48,6 +48,8 @@ pub fn mingw(bin: &Utf8Path) -> Result<CrossClang> {
     let mut clang = CrossClang { root, ..bare }.with_lld();
     // GCC built the C++ library, and on Windows its thread-local variables are emulated.
     clang.compile_args.push("-femulated-tls".to_owned());
+    // MinGW's <intrin.h> includes a header that LLVM 19 warns of, which would stop a build with -Werror.
+    clang.compile_args.push("-D_CLANG_DISABLE_CRT_DEPRECATION_WARNINGS".to_owned());
     clang.cxx_args = gcc.cxx_args();
     clang.link_args.extend([format!("-B{}", gcc.folder), format!("-L{}", gcc.folder)]);
     clang.link_args.push("-Wl,--no-insert-timestamp".to_owned());

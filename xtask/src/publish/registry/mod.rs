@@ -22,6 +22,8 @@ use crate::{
 /// In the order of their pushes.
 pub const ALL: &[Kind] = &[npm::KIND, maven::KIND];
 
+type Opened<'a> = Box<dyn Registry + 'a>;
+
 pub struct Kind {
     /// As messages name it.
     pub title: &'static str,
@@ -35,7 +37,7 @@ pub struct Kind {
     /// Whether the environment has a secret for it. Fails for one that is incomplete.
     pub has_secret: fn() -> Result<bool>,
     /// Makes no request. `None` if the release has nothing for it.
-    pub open: for<'a> fn(&Shipment<'a>) -> Result<Option<Box<dyn Registry + 'a>>>,
+    pub open: for<'a> fn(&Shipment<'a>) -> Result<Option<Opened<'a>>>,
     /// Its fields in `--json` when it is not used.
     pub unused: fn() -> Value,
 }

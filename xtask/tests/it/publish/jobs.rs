@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::project::WINDOWS;
 use super::{fake::Fake, project::Project};
 use crate::support::{self, Run};
 
@@ -27,15 +28,14 @@ fn tflite_gets_runners_and_tools_that_can_build_it() {
 
 #[test]
 fn a_job_that_cannot_pass_is_refused_by_the_plan_job() {
-    let matrix = |args: &[&str]| {
-        support::slipway().current_dir(support::root()).args(["ci", "matrix", "--version", "2.9.1"]).args(args).run()
-    };
-    matrix(&[]).exits(2).says("no hosted runner can build windows-x86_64 for 2.9.1").says("choose `linux-x86_64,");
-    assert_eq!(matrix(&["--target", "android"]).ok().json()["include"][0]["ndk"], "26.3.11579264");
+    let project = Project::new(&WINDOWS.replace("os: windows,", "os: windows, runner: none,"));
+    let matrix = |args: &[&str]| project.slipway(&["ci", "matrix"]).args(args).run();
+    matrix(&[]).exits(2).says("no hosted runner can build windows for 1.1.0").says("choose `linux`");
+    assert_eq!(matrix(&["--target", "linux"]).ok().json()["include"][0]["runner"], "ubuntu-24.04");
 }
 
 #[test]
-fn the_weekly_check_has_every_version_and_each_target_that_has_a_runner_once() {
+fn the_weekly_check_has_every_version_and_each_target_once() {
     let run = |args: &[&str]| support::slipway().current_dir(support::root()).args(args).run().ok().json();
     let (jobs, listed) = (run(&["ci", "checks"]), run(&["targets", "--json"]));
     let jobs = jobs["include"].as_array().unwrap();
@@ -45,14 +45,12 @@ fn the_weekly_check_has_every_version_and_each_target_that_has_a_runner_once() {
         let mut checked: Vec<&str> = own.flat_map(|job| job["targets"].as_str().unwrap().split(',')).collect();
         let mut expected: Vec<&str> =
             version["targets"].as_array().unwrap().iter().map(|target| target["name"].as_str().unwrap()).collect();
-        let has_old_bazel = version["bazel"].as_str().unwrap() < "6.3";
-        expected.retain(|name| !(has_old_bazel && name.starts_with("windows")));
         checked.sort();
         expected.sort();
         assert_eq!(checked, expected);
     }
     let gpu = jobs.iter().find(|job| job["targets"].as_str().unwrap().contains("linux-gpu")).unwrap();
-    assert_eq!(gpu["apt"], "clang-19 lld-19 llvm-19 qemu-user libegl-dev libgles-dev");
+    assert_eq!(gpu["apt"], "clang-19 lld-19 llvm-19 qemu-user libegl-dev libgles-dev wine wine64");
 }
 
 #[test]
@@ -104,7 +102,7 @@ fn the_release_comes_from_the_tag_or_the_next_free_revision() {
         );
     }
     matrix("--tag=1.0.0").exits(2).says("::error::the tag is `1.0.0`, but 1.0.0 is published as `v1.0.0`");
-    matrix("--tag=v1.0.0-rc1").exits(2).says("names no release");
+    matrix("--tag=v1.0.0-nightly").exits(2).says("names no release");
 }
 
 #[test]

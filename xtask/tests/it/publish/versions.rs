@@ -58,7 +58,7 @@ fn version_explains_a_release_without_a_matrix() {
     let expected = json!({ "release": "2.19.0-p3", "tag": "2.19.0-p3", "upstream": "2.19.0", "revision": 3, "ordered": "2.19.103" });
     assert_eq!(version(&["v2.19.0-p3", "--json"]).ok().json(), expected);
     version(&["2.19.1"]).ok().says("2.19.200 < 2.19.201");
-    for bad in ["2.x", "2.19.0-p0", "2.19.0-p100", "2.19.0-rc1", "2.19.0.1"] {
+    for bad in ["2.x", "2.19.0-p0", "2.19.0-p100", "2.19.0-nightly", "2.19.0.1"] {
         version(&[bad]).exits(2).says(bad);
     }
 }

@@ -106,7 +106,7 @@ fn a_key_with_one_test_has_the_fingerprint_that_format_1_gave_it() {
     let record = fs_err::read(folder.path().join("dist/1.0.0/demo-1.0.0-it.target.json")).unwrap();
     let settings = serde_json::from_slice::<serde_json::Value>(&record).unwrap()["fingerprint"]["settings"].take();
     let key = r#"{"model":"a.tflite","images":null,"labels":null,"mean":null,"std":null,"min_accuracy":null}"#;
-    assert_eq!(settings["`smoke`"], Sha256::of(key).to_string());
+    assert_eq!(settings["smoke"], Sha256::of(key).to_string());
     assert_eq!(settings.as_object().unwrap().len(), 16, "{settings:#}");
 }
 

@@ -29,6 +29,11 @@ fn a_plain_library_becomes_a_universal_dylib_and_an_xcframework() {
     // An upstream's own idea of the oldest system does not count.
     project.add_rule("when: { os: ios }, flags: [--copt=-mmacosx-version-min=10.15, --copt=-Werror]");
     project.edit("matrix.yaml", "package:", "debug: { symbols: [macos] }\npackage:");
+    project.edit(
+        "matrix.yaml",
+        "package:",
+        "bundles: { xcframework: { frameworks: { Tally: [libtally.dylib] } } }\npackage:",
+    );
     project.build("macos,ios").run().ok().says("linked but not run").never_says("warning: ios");
 
     let (macos, ios) = (project.unpacked("macos"), project.unpacked("ios"));

@@ -71,11 +71,11 @@ fn a_sysroot_is_checked_against_its_pin() {
 fn what_no_generated_toolchain_serves_is_refused_in_the_plan() {
     for (old, new, message) in [
         ("max_glibc: 2.17", "max_glibc: 2.12", "the oldest sysroot has glibc 2.17"),
-        ("os: windows, archs: [x86_64]", "os: macos, archs: [arm64]", "but not macos arm64"),
+        ("os: windows, archs: [x86_64]", "os: windows, archs: [arm64]", "but not windows arm64"),
         (
             "  - toolchain: generated\n",
             "  - toolchain: generated\n    compiler: gcc\n",
-            "a generated toolchain uses LLVM",
+            "a generated toolchain chooses its own compiler",
         ),
     ] {
         let project = Project::tally();

@@ -90,7 +90,7 @@ fn a_record_that_does_not_name_todays_toolchain_is_stale() {
         ]);
         command.current_dir(project.path("")).run()
     };
-    record["fingerprint"]["settings"].as_object_mut().unwrap().remove("the generated toolchain").unwrap();
+    record["fingerprint"]["settings"].as_object_mut().unwrap().remove("toolchain").unwrap();
     put(&file, record.to_string());
     publish().exits(1).says("the generated toolchain changed");
     record.as_object_mut().unwrap().remove("fingerprint");

@@ -8,13 +8,14 @@ cc_library(
     name = "a",
     srcs = select({":mingw": ["a.cc"]}),
     hdrs = ["a.h"],
-    copts = ["/std:c++20", "-utf-8", "/DNAME=7", "/W4", "/wd4005", "/EHsc", "/GR-", "/bigobj", "/Zc:__cplusplus", "/MT"],
+    copts = ["/std:c++20", "-utf-8", "/DNAME=7", "/W4", "-Werror", "/wd4005", "/EHsc", "/GR-", "/bigobj", "/Zc:__cplusplus", "/MT"],
     linkopts = ["-DEFAULTLIB:Shlwapi.lib", "Ws2_32.lib", "/DEFAULTLIB:msvcrt.lib", "/OPT:REF,ICF", "/DEBUG", "-ignore:4221"],
 )"#;
 const SOURCE: &str = r#"
 #include "a.h"
 #include <WinSock2.h>
 #include <Shlwapi.h>
+#include <intrin.h>
 #if __cplusplus != 202002L || defined __GXX_RTTI
 #error an option was lost
 #endif

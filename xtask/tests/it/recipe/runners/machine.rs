@@ -81,7 +81,22 @@ impl Machine {
     pub fn slipway(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_slipway"));
         command.env_clear().envs(&self.variables).env("SLIPWAY_CACHE_DIR", self.path("s"));
+        command.env("SLIPWAY_BAZEL_MIRROR", format!("file://{}", self.bazel_mirror()));
         command
+    }
+
+    /// A folder with a file and a checksum for each Bazel of the recipe, which is all that `doctor` looks for.
+    fn bazel_mirror(&self) -> Utf8PathBuf {
+        let mirror = self.path("bazel-releases");
+        if !mirror.exists() {
+            let recipe = fs_err::read_to_string(crate::support::root().join("matrix.yaml")).unwrap();
+            for version in recipe.split("{ bazel: ").skip(1).filter_map(|rest| rest.split([',', ' ']).next()) {
+                let file = format!("{version}/bazel-{version}-linux-{}", slipway::unstable::Cpu::host().unwrap());
+                put(mirror.join(format!("{file}.sha256")), "0".repeat(64));
+                put(mirror.join(file), "");
+            }
+        }
+        mirror
     }
 
     pub fn path(&self, path: &str) -> Utf8PathBuf {

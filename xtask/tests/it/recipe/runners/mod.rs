@@ -37,7 +37,7 @@ fn tools_of(job: &Value, version: &str, recipe: &Utf8Path) -> String {
     let installs: Vec<String> =
         serde_json::from_value(run(&["setup", "--dry-run", "--accept-licenses"])["install"].take()).unwrap();
     let (bazel, packages) = installs.split_first().unwrap();
-    assert!(bazel.starts_with("bazel "), "Bazelisk would skip the checksum");
+    assert!(bazel.starts_with("bazel "), "{bazel}");
     packages
         .iter()
         .filter_map(|package| package.strip_prefix("ndk "))
@@ -60,21 +60,14 @@ fn every_job_gets_the_tools_that_the_recipe_prefers() {
     let recipe = support::scratch();
     write_recipe(recipe.path());
     let mut first_versions = BTreeMap::new();
-    let mut refused = Vec::new();
     for listed in tflite("targets").arg("--json").run().ok().json()["versions"].as_array().unwrap() {
         let version = listed["version"].as_str().unwrap();
         for target in texts(&listed["targets"], "name") {
             let planned = tflite("ci").args(["matrix", "--version", version, "--target", target]).run();
-            if planned.status == Some(2) {
-                refused.push(format!("{version} {target}"));
-                continue;
-            }
             let tools = tools_of(&planned.ok().json()["include"][0], version, recipe.path());
             first_versions.entry(tools).or_insert(version.to_owned());
         }
     }
-    let old_windows = ["2.9.1", "2.10.0", "2.13.0", "2.14.0", "2.15.0"].map(|it| format!("{it} windows-x86_64"));
-    assert_eq!(refused, old_windows);
     let lines = first_versions.iter().map(|(tools, version)| format!("{tools}\n  from {version}\n"));
     insta::assert_snapshot!(lines.collect::<String>());
 }
