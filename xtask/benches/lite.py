@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy  # type: ignore[import-not-found, unused-ignore]
-from ai_edge_litert import interpreter as wheel  # type: ignore[import-not-found, unused-ignore]
+from ai_edge_litert import interpreter as wheel  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 ROUNDS = 31
 SECONDS_A_TURN = 0.04
